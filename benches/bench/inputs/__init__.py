@@ -1,0 +1,1 @@
+"""Seeded inputs, each generated once and kept."""

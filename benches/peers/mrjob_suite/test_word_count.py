@@ -1,0 +1,34 @@
+"""The cases in the file that CASES names, on mrjob's inline runner."""
+
+import os
+from collections.abc import Iterator
+from io import BytesIO
+from pathlib import Path
+
+import pytest
+from mrjob.job import MRJob  # type: ignore[import-untyped]
+
+Pairs = Iterator[tuple[str, int]]
+
+
+class WordCount(MRJob):  # type: ignore[misc]
+    def mapper(self, _key: None, line: str) -> Pairs:
+        for word in line.split():
+            yield word, 1
+
+    def combiner(self, word: str, counts: Iterator[int]) -> Pairs:
+        yield word, sum(counts)
+
+    def reducer(self, word: str, counts: Iterator[int]) -> Pairs:
+        yield word, sum(counts)
+
+
+@pytest.mark.parametrize("case", Path(os.environ["CASES"]).read_text().splitlines())
+def test_word_count(case: str) -> None:
+    *lines, expected = case.split("\t")
+    job = WordCount(["--runner", "inline", "--no-conf", "-"])
+    job.sandbox(stdin=BytesIO("\n".join(lines).encode()))
+    with job.make_runner() as runner:
+        runner.run()
+        counts = sorted(job.parse_output(runner.cat_output()))
+    assert [f"{word}={count}" for word, count in counts] == expected.split()
