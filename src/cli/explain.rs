@@ -1,0 +1,78 @@
+//! `mrspec explain`.
+
+use super::select::Selection;
+use super::test::{rerun, show_failure};
+use super::{Engine, Shell, usage};
+use crate::hadoop::parse_definition;
+use crate::report::{Doc, Entry, Role};
+use crate::runner::{Flow, Flows, Options, run_case};
+use anyhow::Result;
+use clap::Args;
+use std::sync::Arc;
+
+#[derive(Args)]
+pub(super) struct Explain {
+    /// A test's name, as `mrspec test` prints it
+    #[arg(value_name = "TEST-NAME")]
+    name: String,
+    /// A setting, above all others
+    #[arg(short = 'D', value_name = "KEY=VALUE", value_parser = parse_definition)]
+    defined: Vec<(String, String)>,
+}
+
+impl Explain {
+    pub fn run(self, shell: &Shell) -> Result<bool> {
+        let selection = Selection::of(&self.name, self.defined.clone());
+        let mut loader = selection.loader(shell);
+        // Seeing the records is how an author learns what to expect.
+        loader.allow_blanks = true;
+        let mut cases = selection.cases(&loader, &selection.targets()?)?;
+        if cases.len() > 1 {
+            let names: Vec<_> = cases
+                .iter()
+                .take(30)
+                .map(|case| rerun(shell, "explain", &self.defined, Engine::Local, &case.name))
+                .collect();
+            return Err(usage(format!("`{}` holds {} cases; name one:\n{}", self.name, cases.len(), names.join("\n"))));
+        }
+        let case = Arc::new(cases.remove(0));
+        let outcome = run_case(&case, &Options { run_skipped: true, flows: Flows::All, ..Options::default() });
+        let mut doc = Doc::default();
+        outcome.flow.iter().for_each(|flow| describe_flow(doc.put(Role::Strong, &case.name), flow));
+        super::run::describe_counters(&mut doc, &outcome.tally.counters, false);
+        let entry = Entry::new(&case, outcome, |name| rerun(shell, "test", &self.defined, Engine::Local, name));
+        if !entry.has_failed() {
+            if !entry.log.is_empty() {
+                doc.gap().put(Role::Strong, "The job logged:").quote(&entry.log);
+            }
+            doc.gap().put(Role::Passed, "The case passes.");
+        }
+        shell.console.say(&doc);
+        if entry.has_failed() {
+            show_failure(&shell.console, &entry);
+        }
+        Ok(!entry.has_failed())
+    }
+}
+
+fn describe_flow(doc: &mut Doc, flow: &Flow) {
+    if let Some(schedule) = &flow.schedule {
+        doc.line().put(Role::Faint, format!("on the schedule {schedule}"));
+    }
+    for step in &flow.steps {
+        for task in step.maps.iter().chain(&step.reducers) {
+            doc.gap().put(
+                Role::Strong,
+                step.number.map(|number| format!("step {number}, ")).unwrap_or_default() + &task.title,
+            );
+            for stage in &task.stages {
+                doc.line().put(
+                    Role::Place,
+                    format!("  {}{}", stage.label, if stage.items.is_empty() { " nothing" } else { ":" }),
+                );
+                doc.quote(&stage.items).elided("  ", stage.hidden);
+            }
+        }
+        doc.elided("", step.hidden_tasks);
+    }
+}

@@ -1,0 +1,91 @@
+//! `mrspec jobs`.
+
+use super::Shell;
+use super::select::Selection;
+use crate::job::{Job, Outline, Takes};
+use crate::report::{Doc, Role, describe_problems};
+use crate::spec::{Missing, Origin};
+use crate::support::count;
+use anyhow::Result;
+use std::path::Path;
+
+pub(super) fn list(shell: &Shell) -> Result<bool> {
+    let beside_jobs = shell
+        .catalog
+        .job_folder(Path::new(""))
+        .map(|jobs| jobs.with_file_name("specs"))
+        .filter(|_| !Path::new("specs").is_dir());
+    let specs = Selection::of(&beside_jobs.unwrap_or("specs".into()).to_string_lossy(), Vec::new());
+    let cases = specs.loader(shell).load_all(&specs.targets().unwrap_or_default());
+    let (mut doc, mut all_sound) = (Doc::default(), true);
+    for name in shell.catalog.names(Path::new("")) {
+        doc.gap().put(Role::Strong, &name);
+        match shell.catalog.find(&name, Path::new("")) {
+            Ok(found) => {
+                let tested = cases
+                    .iter()
+                    .filter(|case| case.skip.is_none())
+                    .flat_map(|case| &case.test)
+                    .filter(|test| *test.found.name == name)
+                    .count();
+                let origin = match &found.origin {
+                    Origin::Rust => "Rust".into(),
+                    Origin::Demonstration => "demonstration".into(),
+                    Origin::File { path, .. } => path.display().to_string(),
+                };
+                describe_job(doc.put(Role::Faint, format!("  ({origin}, {})", count(tested, "case"))), &found.job);
+            }
+            Err(missing) => {
+                all_sound = false;
+                match missing {
+                    Missing::Name(cause, cure) => doc.line().put(Role::Failed, format!("  {cause}. {cure}")),
+                    Missing::Broken(problems) => doc.append(&describe_problems(&problems)),
+                };
+            }
+        }
+    }
+    if doc.headline().is_empty() {
+        doc.put(Role::Plain, "There are no jobs here. `mrspec init` makes a project with one.");
+    }
+    shell.console.say(&doc);
+    Ok(all_sound)
+}
+
+/// What a step takes and gives.
+pub(super) fn signature(outline: &Outline) -> String {
+    let pair = |[key, value]: &[_; 2]| format!("({key}: {value})");
+    let takes = match outline.takes {
+        Takes::Lines if outline.inputs.is_empty() => "lines".into(),
+        Takes::Lines => format!("lines of {}", outline.inputs.join(", ")),
+        Takes::KeyValueLines => "key-value lines".into(),
+        Takes::Records => pair(&outline.input),
+        Takes::Nothing => "no input".into(),
+    };
+    let reduce = if outline.reduces { format!(" -> reduce -> {}", pair(&outline.output)) } else { String::new() };
+    format!("{takes} -> map{} -> {}{reduce}", if outline.combines { ", combine" } else { "" }, pair(&outline.shuffled))
+}
+
+fn describe_job(doc: &mut Doc, job: &Job) {
+    job.description.lines().for_each(|line| _ = doc.line().put(Role::Plain, format!("  {line}")));
+    for (number, step) in job.steps.iter().enumerate() {
+        let label = if job.steps.len() > 1 { format!("  step {}: ", number + 1) } else { "  ".into() };
+        doc.line().put(Role::Place, label + &signature(step.tasks.outline()));
+    }
+    for option in &job.options {
+        let need = option
+            .default
+            .map_or(if option.required { "required".into() } else { "may be left out".into() }, |default| {
+                format!("default {default}")
+            });
+        doc.line()
+            .put(Role::Plain, format!("  option {}", option.name))
+            .put(Role::Faint, format!(" ({}; {need})", option.shape))
+            .put(Role::Plain, format!(": {}", option.description));
+    }
+    let by_option = job.output_options.iter().map(|option| format!("as the option {option} says"));
+    job.outputs
+        .iter()
+        .cloned()
+        .chain(by_option)
+        .for_each(|output| _ = doc.line().put(Role::Plain, format!("  named output: {output}")));
+}

@@ -1,0 +1,105 @@
+//! A failed task, with the record that it was on.
+
+use super::{InputFile, Plan, PlannedStep, Reader};
+use crate::job::{Fault, Items, Moment, Place, Stage};
+use crate::record::{Value, decode};
+use crate::support::shorten;
+use std::fmt;
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct JobError {
+    pub fault: Fault,
+    /// From 1, in a job of several.
+    pub step: Option<usize>,
+    /// None if no task was running.
+    pub stage: Option<Stage>,
+    pub spot: Spot,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Spot {
+    Unknown,
+    Setup,
+    Cleanup,
+    Line(Line),
+    Key(Value),
+}
+
+impl JobError {
+    pub fn outside_tasks(error: anyhow::Error) -> Box<Self> {
+        Box::new(Self {
+            fault: error.downcast().unwrap_or_else(Fault::setup),
+            step: None,
+            stage: None,
+            spot: Spot::Unknown,
+        })
+    }
+
+    /// `inputs` are those of the plan's first step.
+    pub fn at(fault: Fault, place: &Place, plan: &Plan, inputs: &[InputFile]) -> Box<Self> {
+        let first = &plan.steps[0];
+        let file = inputs
+            .get(place.file)
+            .filter(|file| place.stage == Stage::Map && place.step == first.number && file.as_records().is_none());
+        let spot = match (place.moment, file) {
+            (Moment::Setup, _) => Spot::Setup,
+            (Moment::Cleanup, _) => Spot::Cleanup,
+            (Moment::Unknown, _) => Spot::Unknown,
+            (Moment::Record(offset), Some(file)) => Line::at(first, file, offset).map_or(Spot::Unknown, Spot::Line),
+            (Moment::Record(_), None) => decode(&place.key).map_or(Spot::Unknown, Spot::Key),
+        };
+        Box::new(Self { fault, step: (plan.job_steps > 1).then_some(place.step + 1), stage: Some(place.stage), spot })
+    }
+
+    /// Such as `the mapper of step 2`.
+    pub fn who(&self) -> String {
+        let actor = self.stage.map_or("job", Stage::actor);
+        self.step.map_or_else(|| format!("the {actor}"), |step| format!("the {actor} of step {step}"))
+    }
+
+    /// Such as ` on input line 3`.
+    pub fn place(&self) -> String {
+        match &self.spot {
+            Spot::Unknown => String::new(),
+            Spot::Setup => " in its setup".into(),
+            Spot::Cleanup => " in its cleanup".into(),
+            Spot::Line(line) => format!(" on {}", line.place()),
+            Spot::Key(key) => format!(" on the key {}", shorten(&key.to_string(), 200)),
+        }
+    }
+}
+
+impl fmt::Display for JobError {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{} failed{}: {}", self.who(), self.place(), self.fault)
+    }
+}
+
+/// A line of input, for a message.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Line {
+    file: String,
+    number: u64,
+    pub text: String,
+}
+
+impl Line {
+    pub fn at(step: &PlannedStep, file: &InputFile, offset: u64) -> Option<Self> {
+        let mut reader = Reader::whole(file, &step.lines).ok()?;
+        loop {
+            let item = reader.next().ok()??;
+            if item.offset >= offset {
+                let text = shorten(&step.shown(file, item.value), 300).into();
+                return Some(Self { file: file.name.to_string(), number: reader.records, text });
+            }
+        }
+    }
+
+    pub fn place(&self) -> String {
+        if self.file == "input" {
+            format!("input line {}", self.number)
+        } else {
+            format!("line {} of {}", self.number, self.file)
+        }
+    }
+}

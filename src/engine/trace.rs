@@ -1,0 +1,102 @@
+//! What can be observed of a run, besides its output.
+
+use super::merge::Merged;
+use super::splits::Split;
+use super::{InputFile, Order};
+use crate::job::{Cursor, Moment, Sink, Stage};
+use crate::record::Records;
+use anyhow::Result;
+
+const SAMPLED_KEYS: usize = 2000;
+
+/// What a step's data is like, which decides the schedules that are worth trying.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Facts {
+    pub files: usize,
+    pub lines: usize,
+    /// Whether any file may be cut.
+    pub cuttable: bool,
+    pub emitted: usize,
+    /// The most values that one key has in one map task, and at most in all.
+    pub most_in_a_task: usize,
+    pub most_values: usize,
+    /// The mappers emitted one value throughout, such as a 1, so order cannot matter.
+    pub only_value: Option<Vec<u8>>,
+    pub values_differ: bool,
+    /// The first distinct keys, each with a value.
+    pub keys: Records,
+}
+
+impl Facts {
+    /// Takes in a map task's records before its combiner.
+    pub(super) fn survey(&mut self, runs: &[&[u8]]) {
+        let (mut merged, mut most) = (Merged::new(runs, Order::Input), 0);
+        while merged.advance() {
+            most = most.max(merged.count);
+            while !self.values_differ
+                && let Some(value) = merged.value()
+            {
+                self.values_differ = value != self.only_value.get_or_insert_with(|| value.into());
+            }
+        }
+        self.emitted += merged.records as usize;
+        self.most_in_a_task = self.most_in_a_task.max(most);
+        self.most_values += most;
+    }
+
+    pub(super) fn sample_keys(&mut self, runs: &[&[u8]]) {
+        let mut merged = Merged::new(runs, Order::Input);
+        while self.keys.len() < SAMPLED_KEYS && merged.advance() {
+            self.keys.push(merged.key, merged.value().unwrap_or_default());
+        }
+    }
+}
+
+/// Every record at every stage of one step.
+#[derive(Debug, Default)]
+pub(crate) struct StepTrace {
+    pub inputs: Vec<InputFile>,
+    pub maps: Vec<TaskTrace>,
+    pub reducers: Vec<TaskTrace>,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct TaskTrace {
+    pub number: usize,
+    pub split: Option<Split>,
+    /// A reducer's input.
+    pub received: Records,
+    pub emitted: Records,
+    /// For each emitted record, the mapper's line or the reducer's key, where the task says.
+    pub origins: Vec<(Moment, Vec<u8>)>,
+    /// A map task's records after its combiner.
+    pub combined: Option<Records>,
+}
+
+pub(super) fn flatten(runs: &[&[u8]], order: Order) -> Records {
+    let (mut merged, mut records) = (Merged::new(runs, order), Records::default());
+    while merged.advance() {
+        while let Some(value) = merged.value() {
+            records.push(merged.key, value);
+        }
+    }
+    records
+}
+
+/// Notes each record on its way to `inner`.
+pub(super) struct Tee<'a> {
+    pub inner: &'a mut dyn Sink,
+    pub trace: &'a mut TaskTrace,
+    pub cursor: &'a Cursor,
+    pub stage: Stage,
+}
+
+impl Sink for Tee<'_> {
+    fn put(&mut self, key: &[u8], value: &[u8]) -> Result<()> {
+        self.trace.emitted.push(key, value);
+        self.trace
+            .origins
+            .push((self.cursor.moment(), if self.stage == Stage::Map { Vec::new() } else { self.cursor.key() }));
+        self.inner.put(key, value)
+    }
+}

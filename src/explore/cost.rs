@@ -1,0 +1,86 @@
+//! What a schedule costs, and how much a case may spend.
+
+use crate::engine::{Combine, Facts, InputFile, Plan, PlannedStep, Reader, Schedule, Splits};
+use crate::job::{Items, Takes};
+use crate::trial::Trial;
+
+/// A Rust job can afford a task for each of so many lines or values.
+pub(super) const MOST_SMALL_TASKS: usize = 20_000;
+/// The records that all of a case's schedules may handle, beyond the essential ones.
+const RECORDS: usize = 2_000_000;
+const SMALL_CASE_LINES: usize = 100;
+
+#[derive(Clone, Copy)]
+pub(super) struct Budget {
+    pub runs: usize,
+    pub starts: usize,
+}
+
+impl Budget {
+    pub fn of(trial: &Trial, facts: &[Facts]) -> Self {
+        let bytes: u64 = trial.inputs.iter().map(InputFile::len).sum();
+        let records = facts.iter().map(|facts| facts.lines + facts.emitted).sum::<usize>() + bytes as usize / 100 + 1;
+        match trial.plan.spawns() {
+            true => {
+                Self { runs: RECORDS / 4 / records, starts: if facts[0].lines <= SMALL_CASE_LINES { 40 } else { 100 } }
+            }
+            false => Self { runs: RECORDS / records, starts: usize::MAX },
+        }
+    }
+}
+
+/// For a step that the plain run did not finish, as when an error is expected: anything may matter.
+pub(super) fn guess(step: &PlannedStep, inputs: &[InputFile], is_first: bool) -> Facts {
+    let count_lines = |file| {
+        let mut reader = Reader::whole(file, &step.lines).ok()?;
+        while reader.next().ok()?.is_some() {}
+        Some(reader.records as usize)
+    };
+    let lines = if is_first { inputs.iter().filter_map(count_lines).sum() } else { 2 };
+    let cuttable =
+        step.tasks.outline().takes != Takes::Nothing && (!is_first || inputs.iter().any(|file| step.may_cut(file)));
+    Facts {
+        files: if is_first { inputs.len() } else { 1 },
+        lines,
+        cuttable,
+        emitted: lines,
+        most_in_a_task: 2,
+        most_values: 2,
+        values_differ: true,
+        ..Facts::default()
+    }
+}
+
+/// At most how many processes the schedule starts, given that the plain one has run.
+pub(super) fn process_starts(plan: &Plan, facts: &[Facts], schedule: &Schedule) -> usize {
+    if !plan.spawns() {
+        return 0;
+    }
+    // The one is for decoding an mrjob job's output.
+    let (mut starts, mut files, mut changed, plain) = (1, facts[0].files, false, Schedule::default());
+    for (step, facts) in plan.steps.iter().zip(facts) {
+        let schedule = if schedule.step.is_none_or(|only| only == step.number) { schedule } else { &plain };
+        let maps = usize::from(schedule.empty_split)
+            + match &schedule.splits {
+                Splits::Every(lines) => files + facts.lines.saturating_sub(1) / lines,
+                Splits::After(cuts) => files + cuts.len(),
+                Splits::Dealt(tasks) => files * tasks,
+                _ => files,
+            };
+        let partitions = step.reducers.or(schedule.reducers).unwrap_or(1);
+        let reducers = partitions + usize::from(schedule.idle_reducer && step.reducers.is_none());
+        let combiners = match schedule.combiner {
+            _ if !step.tasks.outline().combines => 0,
+            Combine::Never => 0,
+            Combine::Each => facts.emitted,
+            Combine::Once | Combine::AllButLast | Combine::AllButFirst => maps * partitions,
+            _ => 2 * maps * partitions,
+        };
+        changed |= maps != facts.files || reducers != step.reducers.unwrap_or(1);
+        starts += if changed { maps } else { 0 };
+        changed |= *schedule != plain;
+        starts += if changed { combiners + reducers } else { 0 };
+        files = if reducers == 0 { maps } else { reducers };
+    }
+    starts
+}

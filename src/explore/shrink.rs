@@ -1,0 +1,202 @@
+//! Deletes input lines for as long as a schedule still disagrees with the plain one.
+
+use super::candidates::{Candidates, dimensions};
+use super::lens::restate;
+use super::{Disagreement, is_error};
+use crate::compare::{Mismatch, Wanted};
+use crate::engine::{InputFile, Observe, Reader, Schedule, Splits};
+use crate::job::Items;
+use crate::trial::{Ran, Trial};
+use std::ops::Range;
+
+/// Up to this size, each deletion is tried on every schedule of the same kind.
+const THOROUGH_LINES: usize = 12;
+
+#[derive(Clone)]
+struct Line {
+    file: usize,
+    bytes: Range<usize>,
+    /// Its place among all the case's lines.
+    number: usize,
+}
+
+/// An input on which a schedule disagrees with the plain one.
+pub(super) struct Shrunk {
+    pub inputs: Vec<InputFile>,
+    pub schedule: Schedule,
+    pub wanted: Wanted,
+    pub plain: Ran,
+    pub varied: Ran,
+    pub mismatches: Vec<Mismatch>,
+    lines: Vec<Line>,
+}
+
+impl Shrunk {
+    pub fn len(&self) -> usize {
+        self.lines.len()
+    }
+}
+
+struct Shrinker<'a> {
+    trial: &'a Trial<'a>,
+    found: &'a Disagreement,
+    /// The work that is left, in runs and in lines.
+    runs: usize,
+    lines: usize,
+}
+
+/// None where a smaller input could not be judged: an error is expected, or matchers decide the verdict.
+pub(super) fn shrink(trial: &Trial, found: &Disagreement) -> Option<Shrunk> {
+    let mut shrinker = Shrinker::new(trial, found);
+    let mut best = shrinker.by_halves()?;
+    while best.len() <= THOROUGH_LINES
+        && let Some(smaller) = shrinker.on_any_schedule(&best)
+    {
+        best = smaller;
+    }
+    Some(shrinker.with_one_cut(&best).unwrap_or(best))
+}
+
+/// A legal schedule that parts the lines whose dealing made a difference.
+pub(super) fn cuts_like(trial: &Trial, dealt: &Disagreement) -> Option<Schedule> {
+    let mut shrinker = Shrinker::new(trial, dealt);
+    let splits = match shrinker.by_halves().filter(|shrunk| shrunk.len() <= THOROUGH_LINES) {
+        Some(shrunk) => {
+            let cuts = shrunk.lines.iter().flat_map(|line| [line.number, line.number + 1]).filter(|&cut| cut > 0);
+            Splits::After(cuts.collect::<std::collections::BTreeSet<_>>().into_iter().collect())
+        }
+        None => Splits::Every(shrinker.all_lines()?.len().div_ceil(50).max(1)),
+    };
+    Some(Schedule { splits, ..dealt.schedule.clone() })
+}
+
+impl<'a> Shrinker<'a> {
+    fn new(trial: &'a Trial<'a>, found: &'a Disagreement) -> Self {
+        let (runs, lines) = if trial.plan.spawns() { (500, 1_000_000) } else { (10_000, 8_000_000) };
+        Self { trial, found, runs, lines }
+    }
+
+    fn all_lines(&self) -> Option<Vec<Line>> {
+        let mut lines = Vec::new();
+        for (index, file) in self.trial.inputs.iter().enumerate() {
+            let mut reader = Reader::whole(file, &self.trial.plan.steps[0].lines).ok()?;
+            while let Some(start) = reader.next().ok()?.map(|item| item.offset as usize) {
+                lines.push(Line { file: index, bytes: start..reader.offset() as usize, number: lines.len() });
+            }
+        }
+        Some(lines)
+    }
+
+    fn inputs(&self, lines: &[Line]) -> Vec<InputFile> {
+        let files = &self.trial.inputs;
+        let file = |lines: &[Line]| {
+            let bytes = files[lines[0].file].in_memory().unwrap_or_default();
+            files[lines[0].file]
+                .holding(lines.iter().map(|line| &bytes[line.bytes.clone()]).collect::<Vec<_>>().concat())
+        };
+        match lines {
+            [] => files.iter().take(1).map(|file| file.holding(Vec::new())).collect(),
+            _ => lines.chunk_by(|left, right| left.file == right.file).map(file).collect(),
+        }
+    }
+
+    /// The schedule that was found, with each remaining line in the task that it had.
+    fn adapted(&self, lines: &[Line]) -> Schedule {
+        let schedule = self.found.schedule.clone();
+        let task = |line: &Line| match &schedule.splits {
+            Splits::After(cuts) => cuts.partition_point(|&cut| cut <= line.number),
+            Splits::Every(size) => line.number / size,
+            _ => 0,
+        };
+        let cuts_later_step = schedule.step.is_some_and(|step| step != self.trial.plan.steps[0].number);
+        if cuts_later_step || !matches!(schedule.splits, Splits::After(_) | Splits::Every(2..)) {
+            return schedule;
+        }
+        Schedule {
+            splits: Splits::After((1..lines.len()).filter(|&at| task(&lines[at - 1]) != task(&lines[at])).collect()),
+            ..schedule
+        }
+    }
+
+    fn run(&mut self, inputs: &[InputFile], lines: usize, schedule: &Schedule, observe: Observe) -> Option<Ran> {
+        let tasks = if self.trial.plan.spawns() && schedule.splits == Splits::Every(1) { lines / 4 } else { 0 };
+        (self.runs, self.lines) = (self.runs.checked_sub(1 + tasks)?, self.lines.checked_sub(lines)?);
+        self.trial.env.watch.check().ok()?;
+        Some(self.trial.run(inputs, schedule, observe))
+    }
+
+    /// The first of the schedules that fails on these lines in the way that was found.
+    fn attempt(
+        &mut self,
+        lines: Vec<Line>,
+        schedules: impl FnOnce(&[InputFile], &Ran) -> Vec<Schedule>,
+    ) -> Option<Shrunk> {
+        let (trial, inputs) = (self.trial, self.inputs(&lines));
+        let plain = self
+            .run(&inputs, lines.len(), &Schedule::default(), Observe::Facts)
+            .filter(|plain| plain.execution.error.is_none())?;
+        for schedule in schedules(&inputs, &plain) {
+            let varied = self.run(&inputs, lines.len(), &schedule, Observe::Nothing)?;
+            if varied.execution.error.is_some() != self.found.is_error()
+                || trial.digest(&varied) == trial.digest(&plain)
+            {
+                continue;
+            }
+            let wanted = restate(&trial.wanted, &self.found.mismatches, &trial.view(&plain, false)).ok()?;
+            let mismatches = trial.judge(&wanted, &varied);
+            let is_exact = wanted.each_output().all(|(_, output)| output.all.is_some());
+            if !mismatches.is_empty()
+                && is_error(&mismatches) == self.found.is_error()
+                && (is_exact || trial.judge(&wanted, &plain).is_empty())
+            {
+                return Some(Shrunk { inputs, schedule, wanted, plain, varied, mismatches, lines });
+            }
+        }
+        None
+    }
+
+    fn on_same_schedule(&mut self, lines: Vec<Line>) -> Option<Shrunk> {
+        let schedule = self.adapted(&lines);
+        self.attempt(lines, |_, _| vec![schedule])
+    }
+
+    /// Deletes halves, then quarters, and so on to single lines.
+    fn by_halves(&mut self) -> Option<Shrunk> {
+        let lines = self.all_lines().filter(|_| self.trial.wanted.error.is_none())?;
+        let mut best = self.on_same_schedule(lines)?;
+        let mut size = best.len().div_ceil(2);
+        while size > 0 {
+            let (mut start, before) = (0, best.len());
+            while start < best.len() && self.runs > 0 && self.lines >= best.len() {
+                let rest = [&best.lines[..start], &best.lines[best.len().min(start + size)..]].concat();
+                match self.on_same_schedule(rest) {
+                    Some(smaller) => best = smaller,
+                    None => start += size,
+                }
+            }
+            size = if size == 1 { usize::from(best.len() < before) } else { size.div_ceil(2) };
+        }
+        Some(best)
+    }
+
+    fn on_any_schedule(&mut self, best: &Shrunk) -> Option<Shrunk> {
+        let (trial, kind, step) = (self.trial, dimensions(&self.found.schedule), self.found.schedule.step);
+        let alike = |inputs: &[InputFile], plain: &Ran| {
+            let candidates = Candidates::new(trial, inputs, &plain.execution.facts, &kind).all();
+            candidates
+                .filter(|schedule| dimensions(schedule) == kind && (step.is_none() || schedule.step == step))
+                .chain([best.schedule.clone()])
+                .collect()
+        };
+        (0..best.len()).find_map(|gone| self.attempt([&best.lines[..gone], &best.lines[gone + 1..]].concat(), alike))
+    }
+
+    fn with_one_cut(&mut self, best: &Shrunk) -> Option<Shrunk> {
+        let has_many = matches!(&best.schedule.splits, Splits::Every(_))
+            || matches!(&best.schedule.splits, Splits::After(cuts) if cuts.len() > 1);
+        let cuts = (1..best.len()).filter(|_| has_many && best.len() <= THOROUGH_LINES);
+        let schedules: Vec<_> =
+            cuts.map(|cut| Schedule { splits: Splits::After(vec![cut]), ..best.schedule.clone() }).collect();
+        if schedules.is_empty() { None } else { self.attempt(best.lines.clone(), |_, _| schedules) }
+    }
+}

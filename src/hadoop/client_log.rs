@@ -1,0 +1,153 @@
+//! Reads what Hadoop's client prints: progress, counters, and why a job failed.
+
+use super::wire;
+use crate::engine::{JobError, Spot};
+use crate::job::{Counters, Fault, FaultKind, Stage, Tally};
+use crate::record::Value;
+
+const HADOOP_GROUPS: [&str; 5] = [
+    "File System Counters",
+    "Job Counters",
+    "Shuffle Errors",
+    "File Input Format Counters",
+    "File Output Format Counters",
+];
+
+#[derive(Default)]
+pub(super) struct ClientLog {
+    pub is_rust: bool,
+    /// The job's counters, and what its tasks wrote to stderr.
+    pub tally: Tally,
+    /// Records that the client must unpack.
+    pub packed: i64,
+    pub application: Option<String>,
+    pub task_failed: bool,
+    exit_code: Option<i32>,
+    /// Hadoop's own errors.
+    errors: Vec<String>,
+    fault: Option<(Fault, Stage, Option<String>)>,
+    /// The group, while the job's counters are being printed.
+    counters: Option<String>,
+    /// The lines that follow a line of Hadoop's may belong to it.
+    in_hadoop_line: bool,
+}
+
+impl ClientLog {
+    pub fn new(is_rust: bool) -> Self {
+        Self { is_rust, ..Self::default() }
+    }
+
+    /// Gives the percentages of map and reduce, if the line tells them.
+    pub fn read(&mut self, line: &str) -> Option<(u64, u64)> {
+        if let (Some(group), Some(rest)) = (&mut self.counters, line.strip_prefix('\t')) {
+            match rest.strip_prefix('\t').and_then(|counter| counter.rsplit_once('=')) {
+                Some((name, value)) => {
+                    let group = group.clone();
+                    self.count(&group, name, value.parse().ok()?);
+                }
+                None => *group = rest.trim_end().into(),
+            }
+            return None;
+        }
+        if let Some(code) =
+            line.split_once("subprocess failed with code ").and_then(|(_, code)| code.trim().parse().ok())
+        {
+            (self.exit_code, self.task_failed) = (Some(code), true);
+        }
+        let level = line.splitn(4, ' ').nth(2).filter(|level| {
+            line.starts_with(char::is_numeric) && ["INFO", "WARN", "ERROR", "FATAL", "DEBUG"].contains(level)
+        });
+        let is_trace = ["java.", "org.apache.", "Caused by: ", "Error: ", "Exception in thread"]
+            .iter()
+            .any(|start| line.starts_with(start))
+            && (line.contains("Exception") || line.contains("java."));
+        if level.is_none() && !is_trace {
+            self.read_other(line);
+            return None;
+        }
+        let message = if is_trace { line } else { line.split_once(": ").map_or(line, |(_, message)| message) };
+        self.in_hadoop_line = true;
+        self.counters =
+            (line.contains("mapreduce.Job: Counters:")).then(String::new).or(self.counters.take().filter(|_| is_trace));
+        self.task_failed |= message.contains("Task failed task_");
+        if (is_trace || matches!(level, Some("ERROR" | "FATAL")) || message.contains(" failed with state "))
+            && self.errors.len() < 8
+        {
+            self.errors.push(message.into());
+        }
+        if let Some(application) = message.strip_prefix("Submitted application ") {
+            self.application = Some(application.trim().into());
+        }
+        let (map, reduce) = message.trim().strip_prefix("map ")?.strip_suffix('%')?.split_once("% reduce ")?;
+        map.parse().ok().zip(reduce.parse().ok())
+    }
+
+    /// On the local runner, and in YARN's logs, a task's stderr comes with no prefix.
+    pub fn read_other(&mut self, line: &str) {
+        let is_noise =
+            ["log4j:", "SLF4J", "packageJobJar:", "Streaming Command Failed", "Picked up ", "WARNING: ", "Try -help"]
+                .iter()
+                .any(|start| line.starts_with(start));
+        if let Some(hex) = line.strip_prefix(wire::FAULT) {
+            self.fault = self.fault.take().or_else(|| serde_json::from_slice(&hex::decode(hex).ok()?).ok());
+        } else if !(is_noise || line.is_empty() || self.in_hadoop_line && line.starts_with('\t')) {
+            self.in_hadoop_line = false;
+            self.tally.log(line);
+        }
+    }
+
+    fn count(&mut self, group: &str, name: &str, value: i64) {
+        let counters = &mut self.tally.counters;
+        match Counters::hadoop_index(name) {
+            _ if group == wire::OWN_COUNTERS && name == wire::PACKED => self.packed = value,
+            Some(index) if group == if self.is_rust { wire::OWN_COUNTERS } else { "Map-Reduce Framework" } => {
+                counters.records()[index] = value as u64
+            }
+            _ if HADOOP_GROUPS.contains(&group) || Counters::is_hadoop_group(group) => {}
+            _ if self.is_rust => _ = counters.add(&wire::unescape(group), &wire::unescape(name), value, usize::MAX),
+            _ => _ = counters.add(group, name, value, usize::MAX),
+        }
+    }
+
+    pub fn has_tasks_word(&self) -> bool {
+        self.fault.is_some() || !self.tally.log.is_empty()
+    }
+
+    /// Why the job failed: in the failed task's own words, where there are any.
+    pub fn into_error(self, step: Option<usize>) -> Box<JobError> {
+        if let Some((fault, stage, key)) = self.fault {
+            let spot = key.and_then(|key| serde_json::from_str::<Value>(&key).ok()).map_or(Spot::Unknown, Spot::Key);
+            return Box::new(JobError { fault, step, stage: Some(stage), spot });
+        }
+        let said = Vec::from(self.tally.log).join("\n");
+        let cannot_start = matches!(self.exit_code, Some(126 | 127))
+            || said.contains("can't open file")
+            || self.errors.iter().any(|error| error.contains("Cannot run program"));
+        let message = match self.exit_code {
+            Some(code) => format!("a task on Hadoop ended with exit status {code}"),
+            None if self.task_failed => "a task on Hadoop failed".into(),
+            None => format!(
+                "Hadoop says: {}",
+                self.errors.first().map_or(said.lines().last().unwrap_or("nothing"), String::as_str)
+            ),
+        };
+        let mut fault = Fault::new(
+            if self.task_failed && !cannot_start && !self.is_rust { FaultKind::Job } else { FaultKind::Setup },
+            message,
+        );
+        let tail: Vec<_> = said.lines().rev().take(15).collect();
+        fault.details.extend(
+            (!tail.is_empty())
+                .then(|| ("end of its stderr".into(), tail.into_iter().rev().collect::<Vec<_>>().join("\n"))),
+        );
+        fault.details.extend(
+            (self.exit_code.is_none() && self.errors.len() > 1)
+                .then(|| ("Hadoop's errors".into(), self.errors.join("\n"))),
+        );
+        fault.help = self
+            .application
+            .filter(|_| said.is_empty())
+            .map(|id| format!("See the tasks' logs with `yarn logs -applicationId {id}`."));
+        Box::new(JobError { fault: Fault { said: Some(said), ..fault }, step, stage: None, spot: Spot::Unknown })
+    }
+}

@@ -1,0 +1,189 @@
+//! One step as the arguments of Hadoop Streaming. What cannot be carried over is refused here, before any job starts.
+
+use super::{Shipped, SideInput, Submission, wire};
+use crate::engine::PlannedStep;
+use crate::job::{Settings, Takes, settings};
+use crate::streaming::{Commands, Program, Reduce, StreamingStep};
+use anyhow::{Context, Result, ensure};
+use std::any::Any;
+use std::sync::Arc;
+
+/// Names another build of this program to ship, such as one for the nodes' system.
+const BINARY: &str = "mrspec.hadoop.binary";
+const BINARY_ALIAS: &str = "mrspec-job";
+
+pub(super) struct StepFiles<'a> {
+    pub inputs: &'a [String],
+    pub output: &'a str,
+    /// Its input is packed records, though it is the first to run.
+    pub input_is_records: bool,
+    /// The client will read its output.
+    pub output_is_fetched: bool,
+}
+
+pub(super) fn streaming_args(
+    job: &Submission,
+    step: &PlannedStep,
+    files: &StepFiles,
+    mut given: Settings,
+) -> Result<Vec<String>> {
+    given.overlay(&step.settings);
+    given.remove(settings::REDUCERS);
+    if !step.splittable || step.tasks.outline().takes == Takes::Nothing {
+        given.set(settings::MIN_SPLIT, i64::MAX.to_string());
+    }
+    let is_last = step.number == job.plan.last().number;
+    if (files.output_is_fetched || !is_last) && given.get("mapreduce.output.fileoutputformat.compress").is_some() {
+        given.set("mapreduce.output.fileoutputformat.compress", "false");
+    }
+    let commands = match (&*step.tasks as &dyn Any).downcast_ref::<StreamingStep>() {
+        Some(streaming) => streaming.commands.clone(),
+        None => Arc::new(as_commands(job, step, files, &mut given)?),
+    };
+
+    let mut words = job.generic.site_words.clone();
+    for (name, value) in given.iter().filter(|(name, value)| job.generic.site.get(name) != Some(value)) {
+        ensure!(
+            !value.contains(is_illegal_in_xml),
+            "the setting `{name}` holds a control character, which Hadoop cannot carry to its tasks"
+        );
+        words.extend(["-D".into(), format!("{name}={value}")]);
+    }
+    let own = commands.files.iter().map(|file| Shipped { path: file.path.clone(), name: file.name.clone() });
+    let mut lists = [("-files", Vec::new()), ("-archives", Vec::new()), ("-libjars", Vec::new())];
+    for side in job.side.iter().cloned().chain(own.map(SideInput::File)) {
+        let (list, file) = match side {
+            SideInput::File(file) => (0, file),
+            SideInput::Archive(file) => (1, file),
+            SideInput::Jar(file) => (2, file),
+            SideInput::Text(..) => continue,
+        };
+        // As on the local engine, a spec's side file outranks the job's own of that name.
+        if lists[list].1.iter().all(|other: &Shipped| other.name != file.name) {
+            lists[list].1.push(file);
+        }
+    }
+    for (flag, files) in lists.iter().filter(|(_, files)| !files.is_empty()) {
+        words.extend([
+            flag.to_string(),
+            files.iter().map(|file| uri(file, *flag != "-libjars")).collect::<Vec<_>>().join(","),
+        ]);
+    }
+
+    let mut flag = |name: &str, value: &str| words.extend([name.into(), value.into()]);
+    files.inputs.iter().for_each(|input| flag("-input", input));
+    flag("-output", files.output);
+    for program in commands.programs() {
+        ensure!(
+            program.survives_hadoop(),
+            "Hadoop cannot pass the command `{}`: a word of it is empty, or holds both kinds of quote",
+            program.line
+        );
+    }
+    flag("-mapper", commands.mapper.as_ref().map_or("cat", |mapper| &mapper.line));
+    commands.combiner.iter().for_each(|combiner| flag("-combiner", &combiner.line));
+    match &commands.reducer {
+        Reduce::Program(reducer) => flag("-reducer", &reducer.line),
+        Reduce::Aggregate => flag("-reducer", "aggregate"),
+        Reduce::Identity | Reduce::None => {}
+    }
+    step.reducers.iter().for_each(|count| flag("-numReduceTasks", &count.to_string()));
+    if commands.partitions_by_fields {
+        flag("-partitioner", "org.apache.hadoop.mapred.lib.KeyFieldBasedPartitioner");
+    }
+    if commands.reads_pairs {
+        flag("-inputformat", "org.apache.hadoop.mapred.KeyValueTextInputFormat");
+    }
+    for (name, value) in &commands.env {
+        ensure!(!value.contains(' '), "Hadoop would cut the environment variable `{name}` at its first space");
+        flag("-cmdenv", &format!("{name}={value}"));
+    }
+    Ok(words)
+}
+
+fn is_illegal_in_xml(c: char) -> bool {
+    c < ' ' && !['\t', '\n', '\r'].contains(&c)
+}
+
+fn uri(file: &Shipped, with_alias: bool) -> String {
+    let escape = |text: &str| wire::escape(text, |byte| byte.is_ascii_alphanumeric() || b"/._-+".contains(&byte));
+    let path = file.path.to_string_lossy();
+    let path = if file.is_remote() { path.into_owned() } else { format!("file://{}", escape(&path)) };
+    if with_alias { format!("{path}#{}", escape(&file.name)) } else { path }
+}
+
+/// A Rust step is this program itself, run as `task`.
+fn as_commands(job: &Submission, step: &PlannedStep, files: &StepFiles, given: &mut Settings) -> Result<Commands> {
+    let outline = step.tasks.outline();
+    let in_the_way = given.iter().map(|(name, _)| name).find(|name| {
+        name.starts_with("stream.") && !name.starts_with("stream.jobconf")
+            || [settings::COMPARATOR, settings::GROUP_COMPARATOR].contains(name)
+    });
+    ensure!(
+        in_the_way.is_none(),
+        "the setting `{}` would change how a Rust job's records travel; remove it",
+        in_the_way.unwrap_or_default()
+    );
+    if job.inputs_are_utf8() {
+        given.remove(settings::ENCODING);
+    } else {
+        ensure!(
+            step.encoding.is_ascii_compatible(),
+            "Hadoop cannot cut {} into lines, which `{}` names; convert the input to UTF-8",
+            step.encoding.name(),
+            settings::ENCODING
+        );
+    }
+    let reads_records = outline.takes == Takes::Records || files.input_is_records;
+    if reads_records {
+        given.set(wire::INPUT_IS_RECORDS, "true");
+        given.remove(settings::LONGEST_LINE);
+    } else {
+        given.set("stream.map.input", "rawbytes");
+        given.set("stream.map.input.ignoreKey", "false");
+    }
+    if outline.takes != Takes::Lines {
+        given.remove(settings::RECORD_DELIMITER);
+    }
+    given.set(wire::OUTPUT_FORM, if files.output_is_fetched { "packed" } else { "plain" });
+    job.env.seed.iter().for_each(|seed| given.set(wire::SEED, seed.to_string()));
+    job.env
+        .now
+        .iter()
+        .try_for_each(|now| jiff::Timestamp::try_from(*now).map(|now| given.set(wire::NOW, now.to_string())))?;
+    for (name, value) in step
+        .settings
+        .iter()
+        .filter(|(_, value)| !value.chars().all(|c| c.is_ascii_graphic() || c == ' ') || value.contains("${"))
+    {
+        given.set(&format!("{}{name}", settings::IN_HEX), hex::encode(value));
+        if value.contains(is_illegal_in_xml) && !settings::is_framework(name) {
+            given.remove(name);
+        }
+    }
+
+    let binary = match step.settings.get(BINARY) {
+        Some(path) => {
+            Shipped::parse(path, "".as_ref()).with_context(|| format!("the setting `{BINARY}` is wrong"))?.path
+        }
+        None => std::env::current_exe()?,
+    };
+    let program = |stage: &str| {
+        let which_step = (job.plan.job_steps > 1).then(|| format!("--step={}", step.number + 1));
+        Program::from_words(
+            [&format!("./{BINARY_ALIAS}"), "task", job.name, stage]
+                .map(String::from)
+                .into_iter()
+                .chain(which_step)
+                .collect(),
+        )
+    };
+    let reduces = step.reducers != Some(0);
+    Ok(Commands {
+        mapper: Some(program("map")),
+        combiner: (outline.combines && reduces).then(|| program("combine")),
+        reducer: if reduces { Reduce::Program(program("reduce")) } else { Reduce::None },
+        files: vec![crate::job::SideFile { name: BINARY_ALIAS.into(), path: binary }],
+        ..Commands::default()
+    })
+}

@@ -1,0 +1,172 @@
+//! A Rust job as a Hadoop Streaming executable.
+
+mod input;
+mod output;
+
+use super::wire;
+use crate::engine::{InputFile, JobError, Plan, Reader};
+use crate::job::*;
+use anyhow::{Result, ensure};
+use input::{KeysOnStdin, MapInput};
+use output::{Form, Stdout};
+use std::cell::RefCell;
+use std::fs::File;
+use std::io::Write;
+use std::time::{Duration, SystemTime};
+
+/// Runs one task over standard input. `step` is from 0, and `given` outranks the environment.
+pub(crate) fn run_task(
+    job: &Job,
+    stage: Stage,
+    step: usize,
+    given: &Settings,
+    stdout: File,
+) -> Result<Option<Box<JobError>>> {
+    let variable = settings::from_environment;
+    let mut all = Settings::default();
+    let own = [
+        settings::REDUCERS,
+        settings::ENCODING,
+        settings::KEY_VALUE_SEPARATOR,
+        Limit::Line.setting(),
+        "mapreduce.job.counters.max",
+    ];
+    for name in job.options.iter().map(|option| option.name).chain(own) {
+        variable(name).into_iter().for_each(|value| all.set(name, value));
+    }
+    // On a node, the disk and the cluster's own limits bound a task.
+    all.set(Limit::Output.setting(), usize::MAX.to_string());
+    all.set(Limit::Reducers.setting(), usize::MAX.to_string());
+    all.overlay(given);
+    if let Some((_, cause, cure)) = job.refuses_options(&all).into_iter().next() {
+        anyhow::bail!("{cause}. {cure}");
+    }
+    let plan = Plan::new(job, &all, Some(step), None, Limits::for_run)?;
+    let (planned, outline) = (plan.last(), plan.last().tasks.outline());
+    ensure!(
+        !outline.spawns,
+        "this is a streaming job; give Hadoop its own commands, or use `mrspec run --engine hadoop`"
+    );
+
+    let side_files = std::fs::read_dir(".")?
+        .flatten()
+        .map(|entry| SideFile { name: entry.file_name().to_string_lossy().into(), path: entry.path() });
+    let number = |name| variable(name).and_then(|text| text.parse::<u64>().ok());
+    let now =
+        variable(wire::NOW).and_then(|text| text.parse::<jiff::Timestamp>().ok()).map(|time| match Duration::try_from(
+            time.as_duration(),
+        ) {
+            Ok(since) => SystemTime::UNIX_EPOCH + since,
+            Err(_) => SystemTime::UNIX_EPOCH - time.as_duration().unsigned_abs(),
+        });
+    let env = Env {
+        side_files: side_files.collect(),
+        seed: number(wire::SEED),
+        now,
+        echo: true,
+        is_on_hadoop: true,
+        ..Env::default()
+    };
+    let form = match variable(wire::OUTPUT_FORM).as_deref() {
+        _ if step + 1 < job.steps.len() => Form::Packed,
+        Some("packed") => Form::Packed,
+        Some(_) => Form::PlainWhereSafe,
+        None => Form::Plain,
+    };
+    let reducers = planned.reducers.unwrap_or(1);
+    let is_shuffled = stage == Stage::Combine || stage == Stage::Map && reducers > 0;
+    let (stdout, meter) =
+        (Stdout::new(stdout, &*planned.tasks, form, is_shuffled.then_some(reducers.max(1))), Meter::new(plan.limits));
+    let run = plan.step_run(planned, reducers, &env, &meter, &stdout);
+
+    let uri = variable("mapreduce.map.input.file").unwrap_or_else(|| "input".into());
+    let staged = uri.split_once(&format!("/{}/", wire::STAGED)).and_then(|(_, rest)| rest.split_once('/'));
+    let name = staged.map_or(super::local_path(&uri).unwrap_or(&uri), |(_, name)| name);
+    let is_records = outline.takes == Takes::Records || variable(wire::INPUT_IS_RECORDS).is_some();
+    let source = Source { name, path: None, start: 0, length: 0, is_utf8: false, is_records };
+    let (cursor, tally, number) =
+        (Cursor::default(), RefCell::default(), number("mapreduce.task.partition").unwrap_or(0) as usize);
+    let task = Task {
+        run: &run,
+        stage,
+        number,
+        partition: number,
+        source: (stage != Stage::Reduce).then_some(source),
+        cursor: &cursor,
+        tally: &tally,
+        named: RefCell::default(),
+    };
+    cursor.begin(step, stage, 0);
+
+    let no_file = InputFile::text("standard input", "");
+    let mut input = MapInput::new(
+        Reader::over(std::io::stdin().lock(), &no_file, &planned.lines)?,
+        variable("stream.map.input").is_some_and(|io| io == "rawbytes"),
+        is_records,
+    );
+    let result = guarded(|| {
+        let mut sink = stdout.open(task.part(None))?;
+        let mut out = Out::new(&mut *sink, &run);
+        let (counts, records) = if stage == Stage::Map {
+            planned.tasks.map(&task, &mut input, &mut out)?;
+            stdout.wake_reducers()?;
+            ([RecordCount::MapInput, RecordCount::MapOutput], input.records)
+        } else {
+            let mut groups = KeysOnStdin::new(&stdout)?;
+            match stage {
+                Stage::Combine if groups.is_empty() => {}
+                Stage::Combine => planned.tasks.combine(&task, &mut groups, &mut out)?,
+                _ => planned.tasks.reduce(&task, &mut groups, &mut out)?,
+            }
+            while groups.next_key()? {}
+            let counts = if stage == Stage::Combine {
+                [RecordCount::CombineInput, RecordCount::CombineOutput]
+            } else {
+                [RecordCount::ReduceInput, RecordCount::ReduceOutput]
+            };
+            (counts, groups.records)
+        };
+        counts
+            .into_iter()
+            .zip([records, out.records])
+            .for_each(|(which, count)| tally.borrow_mut().counters.count(which, count));
+        // A mapper that stops early must still read all, or Hadoop meets a broken pipe.
+        while stage == Stage::Map && input.next()?.is_some() {}
+        stdout.flush()
+    });
+    match result {
+        Ok(packed) => report_counters(&tally.borrow().counters, packed).map(|()| None),
+        Err(mut fault) => {
+            if let (Stage::Map, Moment::Record(offset), false) = (stage, cursor.moment(), is_records) {
+                fault.details.push((format!("at byte {offset} of {name}"), input.last_line()));
+            }
+            let error = JobError::at(*fault, &cursor.place(), &plan, &[]);
+            if variable(wire::OUTPUT_FORM).is_some() {
+                let place = if let crate::engine::Spot::Key(key) = &error.spot { Some(key) } else { None };
+                writeln!(
+                    std::io::stderr(),
+                    "{}{}",
+                    wire::FAULT,
+                    hex::encode(serde_json::to_vec(&(&error.fault, stage, place.map(ToString::to_string)))?)
+                )?;
+            }
+            Ok(Some(error))
+        }
+    }
+}
+
+fn report_counters(counters: &Counters, packed: u64) -> Result<()> {
+    let own = counters
+        .hadoop()
+        .map(|(_, name, value)| (name, value))
+        .chain([(wire::PACKED, packed as i64)])
+        .filter(|(_, value)| *value != 0);
+    let name = |text: &str| {
+        wire::escape(text, |byte| byte.is_ascii_graphic() && byte != b',' || byte == b' ' && text.trim() == text)
+    };
+    let mut stderr = std::io::stderr().lock();
+    for (group, counter, value) in counters.user().chain(own.map(|(name, value)| (wire::OWN_COUNTERS, name, value))) {
+        writeln!(stderr, "reporter:counter:{},{},{value}", name(group), name(counter))?;
+    }
+    Ok(())
+}

@@ -1,0 +1,255 @@
+//! Any serde value to bytes that sort as the value does and describe themselves.
+//!
+//! The order-preserving crates leave the types out, so they cannot carry `skip_serializing_if`,
+//! `flatten`, untagged enums or `serde_json::Value`, all of which real jobs shuffle.
+
+use super::{CodecError, tag};
+use serde::{Deserialize, Serialize, ser};
+
+pub(super) const DESCENDING: &str = "mrspec::Descending";
+
+/// Makes a key, or a part of one, sort from largest to smallest.
+///
+/// Use it in place of [`std::cmp::Reverse`], which serde writes as the bare value.
+///
+/// ```
+/// use mrspec::Descending;
+///
+/// assert!((Descending(9), "b") < (Descending(2), "a"));
+/// ```
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename = "mrspec::Descending")]
+pub struct Descending<T>(pub T);
+
+#[expect(clippy::non_canonical_partial_ord_impl, reason = "T may be a float")]
+impl<T: PartialOrd> PartialOrd for Descending<T> {
+    fn partial_cmp(&self, other: &Self) -> Option<std::cmp::Ordering> {
+        other.0.partial_cmp(&self.0)
+    }
+}
+
+impl<T: Ord> Ord for Descending<T> {
+    fn cmp(&self, other: &Self) -> std::cmp::Ordering {
+        other.0.cmp(&self.0)
+    }
+}
+
+/// Bytes that are encoded as such, and not as a list of numbers.
+pub(crate) struct Bytes<'a>(pub &'a [u8]);
+
+impl Serialize for Bytes<'_> {
+    fn serialize<S: ser::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_bytes(self.0)
+    }
+}
+
+type Done = Result<(), CodecError>;
+
+/// Appends `value` to `out`. No encoding is a prefix of another.
+#[inline]
+pub(crate) fn encode<T: Serialize + ?Sized>(value: &T, out: &mut Vec<u8>) -> Done {
+    value.serialize(&mut Encoder(out))
+}
+
+/// Appends the encoding of the tuple of two encoded values.
+pub(crate) fn join_pair(first: &[u8], second: &[u8], out: &mut Vec<u8>) {
+    out.push(tag::LIST);
+    out.extend_from_slice(first);
+    out.extend_from_slice(second);
+    out.push(tag::END);
+}
+
+struct Encoder<'a>(&'a mut Vec<u8>);
+
+impl Encoder<'_> {
+    #[inline]
+    fn tag(&mut self, tag: u8) -> Done {
+        self.0.push(tag);
+        Ok(())
+    }
+
+    #[inline]
+    fn integer(&mut self, negative: bool, magnitude: u128) -> Done {
+        let length = (128 - magnitude.leading_zeros()).div_ceil(8) as u8;
+        let (tag, digits) = match negative {
+            true => (tag::ZERO - length, !magnitude),
+            false => (tag::ZERO + length, magnitude),
+        };
+        self.0.push(tag);
+        self.0.extend((0..length).rev().map(|place| (digits >> (8 * place)) as u8));
+        Ok(())
+    }
+
+    #[inline]
+    fn text(&mut self, tag: u8, text: &[u8]) -> Done {
+        self.0.push(tag);
+        if text.iter().all(|&byte| byte > tag::ESCAPE) {
+            self.0.extend_from_slice(text);
+        } else {
+            for &byte in text {
+                match byte {
+                    0..=tag::ESCAPE => self.0.extend([tag::ESCAPE, byte + 1]),
+                    _ => self.0.push(byte),
+                }
+            }
+        }
+        self.tag(tag::END)
+    }
+
+    /// Flips bits so that IEEE patterns sort as numbers: all when negative, else the sign alone.
+    fn float<const N: usize>(&mut self, tag: u8, mut bits: [u8; N]) -> Done {
+        match bits[0] {
+            0x80.. => bits.iter_mut().for_each(|byte| *byte = !*byte),
+            _ => bits[0] |= 0x80,
+        }
+        self.0.push(tag);
+        self.0.extend(bits);
+        Ok(())
+    }
+
+    /// The index gives the order, and the name lets the value be read without its type.
+    fn variant(&mut self, index: u32, name: &str) -> Done {
+        self.tag(tag::VARIANT)?;
+        self.integer(false, index.into())?;
+        self.text(tag::TEXT, name.as_bytes())
+    }
+
+    fn open(&mut self, tag: u8) -> Result<&mut Self, CodecError> {
+        self.0.push(tag);
+        Ok(self)
+    }
+}
+
+macro_rules! integers {
+    ($($signed:ident $i:ty, $unsigned:ident $u:ty;)*) => {$(
+        #[inline]
+        fn $signed(self, value: $i) -> Done {
+            self.integer(value < 0, value.unsigned_abs().into())
+        }
+        #[inline]
+        fn $unsigned(self, value: $u) -> Done {
+            self.integer(false, value.into())
+        }
+    )*};
+}
+
+type Name = &'static str;
+
+impl ser::Serializer for &mut Encoder<'_> {
+    type Ok = ();
+    type Error = CodecError;
+    type SerializeSeq = Self;
+    type SerializeTuple = Self;
+    type SerializeTupleStruct = Self;
+    type SerializeTupleVariant = Self;
+    type SerializeMap = Self;
+    type SerializeStruct = Self;
+    type SerializeStructVariant = Self;
+
+    integers! {
+        serialize_i8 i8, serialize_u8 u8;
+        serialize_i16 i16, serialize_u16 u16;
+        serialize_i32 i32, serialize_u32 u32;
+        serialize_i64 i64, serialize_u64 u64;
+        serialize_i128 i128, serialize_u128 u128;
+    }
+
+    fn serialize_bool(self, value: bool) -> Done {
+        self.tag(if value { tag::TRUE } else { tag::FALSE })
+    }
+    fn serialize_f32(self, value: f32) -> Done {
+        self.float(tag::F32, if value.is_nan() { f32::NAN } else { value }.to_be_bytes())
+    }
+    fn serialize_f64(self, value: f64) -> Done {
+        self.float(tag::F64, if value.is_nan() { f64::NAN } else { value }.to_be_bytes())
+    }
+    fn serialize_char(self, value: char) -> Done {
+        self.serialize_str(value.encode_utf8(&mut [0; 4]))
+    }
+    #[inline]
+    fn serialize_str(self, value: &str) -> Done {
+        self.text(tag::TEXT, value.as_bytes())
+    }
+    fn serialize_bytes(self, value: &[u8]) -> Done {
+        self.text(tag::BYTES, value)
+    }
+    fn serialize_none(self) -> Done {
+        self.tag(tag::NULL)
+    }
+    fn serialize_some<T: Serialize + ?Sized>(self, value: &T) -> Done {
+        value.serialize(self.open(tag::SOME)?)
+    }
+    fn serialize_unit(self) -> Done {
+        self.tag(tag::NULL)
+    }
+    fn serialize_unit_struct(self, _: Name) -> Done {
+        self.tag(tag::NULL)
+    }
+    fn serialize_unit_variant(self, _: Name, index: u32, name: Name) -> Done {
+        self.variant(index, name)?;
+        self.tag(tag::END)
+    }
+    fn serialize_newtype_struct<T: Serialize + ?Sized>(self, name: Name, value: &T) -> Done {
+        if name != DESCENDING {
+            return value.serialize(self);
+        }
+        self.tag(tag::DESCENDING)?;
+        let start = self.0.len();
+        value.serialize(&mut *self)?;
+        self.0[start..].iter_mut().for_each(|byte| *byte = !*byte);
+        Ok(())
+    }
+    fn serialize_newtype_variant<T: Serialize + ?Sized>(self, _: Name, index: u32, name: Name, value: &T) -> Done {
+        self.variant(index, name)?;
+        value.serialize(self)
+    }
+    fn serialize_seq(self, _: Option<usize>) -> Result<Self, CodecError> {
+        self.open(tag::LIST)
+    }
+    fn serialize_tuple(self, _: usize) -> Result<Self, CodecError> {
+        self.open(tag::LIST)
+    }
+    fn serialize_tuple_struct(self, _: Name, _: usize) -> Result<Self, CodecError> {
+        self.open(tag::LIST)
+    }
+    fn serialize_tuple_variant(self, _: Name, index: u32, name: Name, _: usize) -> Result<Self, CodecError> {
+        self.variant(index, name)?;
+        self.open(tag::LIST)
+    }
+    fn serialize_map(self, _: Option<usize>) -> Result<Self, CodecError> {
+        self.open(tag::MAP)
+    }
+    fn serialize_struct(self, _: Name, _: usize) -> Result<Self, CodecError> {
+        self.open(tag::MAP)
+    }
+    fn serialize_struct_variant(self, _: Name, index: u32, name: Name, _: usize) -> Result<Self, CodecError> {
+        self.variant(index, name)?;
+        self.open(tag::MAP)
+    }
+}
+
+macro_rules! containers {
+    ($($container:ident { $($method:ident($($name:ident)?))* })*) => {$(
+        impl ser::$container for &mut Encoder<'_> {
+            type Ok = ();
+            type Error = CodecError;
+            $(fn $method<T: Serialize + ?Sized>(&mut self, $($name: Name,)? value: &T) -> Done {
+                $(self.text(tag::TEXT, $name.as_bytes())?;)?
+                value.serialize(&mut **self)
+            })*
+            fn end(self) -> Done {
+                self.tag(tag::END)
+            }
+        }
+    )*};
+}
+
+containers! {
+    SerializeSeq { serialize_element() }
+    SerializeTuple { serialize_element() }
+    SerializeTupleStruct { serialize_field() }
+    SerializeTupleVariant { serialize_field() }
+    SerializeMap { serialize_key() serialize_value() }
+    SerializeStruct { serialize_field(name) }
+    SerializeStructVariant { serialize_field(name) }
+}

@@ -1,0 +1,187 @@
+//! A failure of the cluster check, for someone who has never heard of a combiner.
+
+use super::describe::{describe_error, snippet};
+use super::diff::{hints, record_text};
+use super::mismatch::describe_mismatch;
+use super::{Doc, Role};
+use crate::compare::Wrong;
+use crate::engine::{Combine, Order, Schedule, Splits};
+use crate::explore::{Example, Finding, Results, replay};
+use crate::record::Value;
+use crate::spec::{Case, Dimension, Test, write, write_schedule};
+use crate::support::{count, shorten};
+
+const SHOWN_RECORDS: usize = 12;
+
+pub(super) fn describe_finding(doc: &mut Doc, case: &Case, test: &Test, finding: &Finding) {
+    let names: Vec<_> = finding.dimensions.iter().map(|dimension| dimension.name()).collect();
+    let step = finding.schedule.step.map(|step| format!(", in step {}", step + 1)).unwrap_or_default();
+    doc.put(
+        Role::Strong,
+        format!(
+            "The job passes on one machine, and would be wrong on a cluster (varied: {}{step}).",
+            names.join(" and ")
+        ),
+    );
+    snippet(doc, &case.source, case.span, false);
+    doc.gap().prose("What was done differently: ", &differences(&finding.schedule).join(" "));
+    match &finding.example {
+        Some(example) => describe_example(doc, example, finding),
+        None => finding.mismatches.iter().for_each(|mismatch| describe_mismatch(doc.gap(), case, mismatch)),
+    }
+    let (cause, cure) = cause_and_cure(finding);
+    doc.gap().prose("Likely cause: ", &cause).gap().prose("Cure: ", cure);
+    match replay(case, test, finding) {
+        Some(lines) => {
+            doc.gap().put(Role::Strong, "To replay it, paste this case into a new file beside the spec:").line();
+            lines.into_iter().for_each(|line| _ = doc.line().put(Role::Plain, format!("    {line}")));
+        }
+        None => {
+            _ = doc
+                .gap()
+                .put(Role::Strong, "To replay it, add this line to the case: ")
+                .put(Role::Plain, format!("schedule: {}", write_schedule(&finding.schedule)))
+        }
+    }
+}
+
+fn describe_example(doc: &mut Doc, example: &Example, finding: &Finding) {
+    let lines = example.inputs.iter().map(|(_, lines)| lines.len()).sum();
+    if !example.inputs.is_empty() {
+        doc.gap().put(Role::Strong, format!("The smallest input that shows it ({}):", count(lines, "line")));
+    }
+    for (file, lines) in example.inputs.iter().filter(|(_, lines)| !lines.is_empty()) {
+        if &*file.name != "input" {
+            doc.line().put(Role::Faint, format!("  {}", file.name));
+        }
+        doc.quote(
+            lines.iter().map(|line| if let Value::Text(text) = line { write::line(text) } else { write::value(line) }),
+        );
+    }
+    let mut show = |title: &str, results: &Results, other: &Results, (sign, role): (&str, Role)| {
+        doc.gap().put(Role::Strong, title);
+        let records = match results {
+            Ok(records) => records,
+            Err(error) => return describe_error(doc.line(), error, |_| ()),
+        };
+        // In a long result, the records that differ come first.
+        let is_shared = |record: &_| other.as_ref().is_ok_and(|other| other.len() <= 2000 && other.contains(record));
+        let mut shown: Vec<_> = records.iter().take(2000).map(|record| (is_shared(record), record)).collect();
+        shown.sort_by_key(|(is_shared, _)| *is_shared && records.len() > SHOWN_RECORDS);
+        for (is_shared, (output, record)) in shown.into_iter().take(SHOWN_RECORDS) {
+            let (sign, role) = if is_shared { (" ", Role::Plain) } else { (sign, role) };
+            doc.line()
+                .put(role, format!("  {sign} {}", record_text(record)))
+                .put(Role::Faint, output.as_ref().map(|name| format!("   (in `{name}`)")).unwrap_or_default());
+        }
+        doc.elided("    ", records.len().saturating_sub(SHOWN_RECORDS));
+        if records.is_empty() {
+            doc.line().put(role, format!("  {sign} (no records)"));
+        }
+    };
+    show("On one machine:", &example.plain, &example.varied, ("-", Role::Expected));
+    show("Run that way:", &example.varied, &example.plain, ("+", Role::Actual));
+    for mismatch in &finding.mismatches {
+        match &mismatch.wrong {
+            Wrong::Records(difference) => {
+                hints(&difference.rows).iter().for_each(|hint| _ = doc.gap().prose("Note: ", hint))
+            }
+            Wrong::Order { .. } => _ = doc.gap().prose("Note: ", "Only the order of the records differs."),
+            _ => {}
+        }
+    }
+}
+
+fn differences(schedule: &Schedule) -> Vec<String> {
+    let splits = match &schedule.splits {
+        Splits::Every(lines) => {
+            Some(format!("a separate mapper for every {}", count(*lines, "line").trim_start_matches("1 ")))
+        }
+        Splits::After(cuts) if !cuts.is_empty() => Some(format!(
+            "a new mapper starting after line {}",
+            shorten(&cuts.iter().map(usize::to_string).collect::<Vec<_>>().join(", "), 60)
+        )),
+        _ => None,
+    };
+    let combiner = match schedule.combiner {
+        Combine::Once | Combine::AsBuffersFill => None,
+        Combine::Never => Some("it did not run at all"),
+        Combine::Twice => Some("it ran twice, the second time on its own results"),
+        Combine::Each => Some("it ran on each value alone"),
+        Combine::AllButLast | Combine::AllButFirst => Some("it ran on only some of a key's values"),
+        Combine::Nested => Some("it ran on some of a key's values, and then on that result with the rest"),
+        Combine::FirstApart | Combine::LastApart | Combine::Halves | Combine::RepeatsApart => {
+            Some("it ran on a key's values in two separate parts")
+        }
+    };
+    let order = match schedule.order {
+        Order::Input => None,
+        Order::Reversed => Some("in reverse order"),
+        Order::Interleaved => Some("interleaved"),
+        _ => Some("in another order"),
+    };
+    let sentences = [
+        splits.map(|how| format!("The input was cut into splits, with {how}. A cluster cuts its input wherever it likes.")),
+        schedule.empty_split.then(|| "One mapper got a split with no line in it, as happens on a cluster.".into()),
+        combiner.map(|how| format!("A combiner is a shortcut that condenses values before the reducer gets them. A cluster may run it any number of times, on any part of the values. Here {how}.")),
+        order.map(|how| format!("The values of each key arrived {how}. A cluster promises no order for them.")),
+        schedule.reducers.map(|reducers| format!("The keys were shared among {reducers} reducers, so that none saw them all. A cluster uses as many as it is told to.")),
+        schedule.idle_reducer.then(|| "One more reducer ran and got no keys, as happens on a cluster.".into()),
+    ];
+    sentences.into_iter().flatten().collect()
+}
+
+fn cause_and_cure(finding: &Finding) -> (String, &'static str) {
+    if let Some(key) = &finding.changed_key {
+        let cause = format!(
+            "The combiner changed a key: it emitted {}, which it was never given. A cluster does not sort or route such a key again, and may skip the combiner.",
+            shorten(&write::value(key), 80)
+        );
+        return (cause, "Let the combiner keep its key. Change keys in the mapper or the reducer.");
+    }
+    let wrong = finding.mismatches.first().map(|mismatch| &mismatch.wrong);
+    let error = if let Some(Wrong::JobFailed(error)) = wrong { Some(&error.fault.message) } else { None };
+    let (cause, cure) = match finding.dimensions.first() {
+        Some(Dimension::Combiner) if finding.schedule.combiner == Combine::Never => (
+            "The job needs its combiner to run. The reducer may count its values in place of adding them, expect only one, or expect a format or a calculation that only the combiner provides.",
+            "Make the job right with no combiner. Mapper and combiner must emit the same kind of value, and the reducer must take any number of them.",
+        ),
+        Some(Dimension::Combiner) if finding.schedule.combiner == Combine::Twice => (
+            "The combiner does something that must happen only once, such as adding a fee, squaring, counting or changing the format.",
+            "Move that step into the mapper or the reducer. A combiner must give the same result when it runs on its own output.",
+        ),
+        Some(Dimension::Combiner) => (
+            "The combiner's results for parts do not add up to the result for the whole. A mean of means is not the mean; nor do medians, distinct counts and thresholds work on parts.",
+            "Let the combiner pass on what can be merged, such as a sum and a count, and finish the calculation in the reducer. Or remove the combiner.",
+        ),
+        Some(Dimension::Order) => (
+            "The result depends on the order in which a key's values arrive: the first or last one wins, a tie is not broken, or they are taken to be in time order.",
+            "Sort the values in the reducer or use a secondary sort, and break every tie. If more than one result is right, say so in the spec with `$one_of` or `$unordered`.",
+        ),
+        Some(Dimension::Splits) if error.is_some() => (
+            "The mapper cannot cope with getting only some of the lines: a split with no header, or with no usable line.",
+            "Let the mapper handle any lines, and none. If it must see whole files, mark the job `splittable: false`.",
+        ),
+        Some(Dimension::Splits) => (
+            "The mapper assumes that it sees all the lines: it takes its first line for a header, carries something from line to line, or keeps a total, a set or a numbering of its own.",
+            "Treat each line on its own, know a header by its content, and leave totals to the reducer. If it must see whole files, mark the job `splittable: false`.",
+        ),
+        _ if error.is_some_and(|message| message.starts_with("the partitioner")) => (
+            "The partitioner chooses a reducer that does not exist.",
+            "Keep its answer below the number of reducers that it is given, or fix that number in the job.",
+        ),
+        _ if error.is_some() => (
+            "The reducer cannot cope with getting only some of the keys, or none.",
+            "Let it handle any keys, and none. If it must see them all, fix the job at one reducer (`reducers: 1`).",
+        ),
+        _ if matches!(wrong, Some(Wrong::Order { .. })) => (
+            "The case says `ordered`, and each reducer sorts only its own keys.",
+            "If the order matters, fix the job at one reducer (`reducers: 1`), or give it a partitioner that keeps order. Otherwise remove `ordered`.",
+        ),
+        _ => (
+            "The reducer assumes that it sees every key, as for a grand total, a top N or a rank; or keys that belong together go to different reducers.",
+            "Partition by the part of the key that groups them, or finish in a second step. If one reducer must see all, fix that in the job (`reducers: 1`).",
+        ),
+    };
+    (cause.into(), cure)
+}

@@ -1,0 +1,40 @@
+//! The report as one page, which needs no other file and runs no script.
+
+use super::formats::Summary;
+use super::{Doc, Entry, Status};
+use crate::runner::Flow;
+use anyhow::Result;
+use minijinja::value::Serde;
+use serde::Serialize;
+
+#[derive(Serialize)]
+struct Case<'a> {
+    name: &'a str,
+    status: Status,
+    schedules: usize,
+    headline: String,
+    message: &'a Doc,
+    flow: &'a Option<Flow>,
+}
+
+pub(crate) fn html(entries: &[Entry]) -> Result<Vec<u8>> {
+    let cases = |has_failed: bool| {
+        let chosen = entries.iter().filter(|entry| entry.has_failed() == has_failed);
+        let cases = chosen.map(|Entry { name, status, schedules, message, flow, .. }| Case {
+            name,
+            status: *status,
+            schedules: *schedules,
+            headline: message.headline(),
+            message,
+            flow,
+        });
+        Serde(cases.collect::<Vec<_>>())
+    };
+    let mut templates = minijinja::Environment::new();
+    // The name's ending turns escaping on.
+    templates.add_template("report.html", include_str!("report.html"))?;
+    let page = templates.get_template("report.html")?.render(
+        minijinja::context! { summary => Serde(Summary::of(entries)), failures => cases(true), others => cases(false) },
+    )?;
+    Ok(page.into())
+}

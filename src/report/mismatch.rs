@@ -1,0 +1,100 @@
+//! Each kind of mismatch in words.
+
+use super::describe::{describe_error, sentence, snippet};
+use super::diff::{describe_difference, expected_text, record_text};
+use super::{Doc, Role};
+use crate::compare::{Mismatch, Wrong};
+use crate::job::Pair;
+use crate::spec::{Case, write};
+use crate::support::{count, nearest};
+
+pub(super) fn describe_mismatch(doc: &mut Doc, case: &Case, mismatch: &Mismatch) {
+    let output = mismatch.output.as_ref().map_or("the output".into(), |name| format!("the output `{name}`"));
+    let point =
+        |doc: &mut Doc| snippet(doc, &case.source, mismatch.place().unwrap_or(case.span), mismatch.span.is_some());
+    let mut head = |text: String| point(doc.put(Role::Strong, sentence(&text)));
+    match &mismatch.wrong {
+        Wrong::JobFailed(error) => describe_error(doc, error, point),
+        Wrong::OtherError(error, expected) => {
+            head(format!("the job failed, but its message does not contain {}", write::pattern(expected, true)));
+            describe_error(doc.gap(), error, |_| ());
+        }
+        Wrong::NoError => head("an error was expected, and the job succeeded".into()),
+        Wrong::Records(difference) => {
+            let kinds = [
+                (difference.changed, "changed"),
+                (difference.missing, "missing"),
+                (difference.unexpected, "unexpected"),
+                (difference.right, "right"),
+            ];
+            let counts: Vec<_> =
+                kinds.iter().filter(|(count, _)| *count > 0).map(|(count, kind)| format!("{count} {kind}")).collect();
+            head(format!("{output} is not as expected: {}", counts.join(", ")));
+            describe_difference(doc, &case.source, difference);
+        }
+        Wrong::Order { from, expected, actual } => {
+            head(format!("{output} has the same records in another order: only the order differs"));
+            doc.gap().put(
+                Role::Faint,
+                if *from > 0 { format!("  expected, from record {}:", from + 1) } else { "  expected:".into() },
+            );
+            expected
+                .iter()
+                .for_each(|record| _ = doc.line().put(Role::Expected, format!("  - {}", expected_text(record, false))));
+            doc.line().put(Role::Faint, "  actual:");
+            records(doc, actual, actual.len());
+            doc.gap().prose("What to do: ", "List the records in the job's order, or remove `ordered` if the order does not matter. Text keys sort by their bytes: `10` before `9`, and `B` before `a`.");
+        }
+        Wrong::Present((first, total)) => {
+            head(format!("{output} has a key that should be absent"));
+            records(doc, first, *total);
+        }
+        Wrong::Count { expected, actual } => head(format!(
+            "{output} has {}, and {} is expected",
+            count(*actual, "record"),
+            write::pattern(expected, false)
+        )),
+        Wrong::RepeatedKeys((first, total)) => {
+            head(format!("keys should be unique, and {output} has {} whose key repeats", count(*total, "record")));
+            records(doc, first, *total);
+        }
+        Wrong::Each(each, (first, total)) => {
+            head(format!("{output} has {} not matching `expect_each`", count(*total, "record")));
+            doc.line().put(Role::Expected, format!("  - {}", expected_text(each, false)));
+            records(doc, first, *total);
+        }
+        Wrong::NothingToCheck => {
+            head(format!("there was no output to check: {output} is empty"));
+            doc.gap().prose(
+                "What to do: ",
+                "Give the case input that the job makes something of. If no output is right, write `expect: []`.",
+            );
+        }
+        Wrong::NotMentioned((first, total)) => {
+            head(format!("{output} has {}, and the case does not mention it", count(*total, "record")));
+            records(doc, first, *total);
+            doc.gap().prose("What to do: ", "If they belong there, expect them under `outputs`.");
+        }
+        Wrong::Counter { wanted, actual, known } => {
+            let (name, expected) = (format!("{}/{}", wanted.group, wanted.name), write::pattern(&wanted.value, false));
+            head(format!(
+                "the counter `{name}` is {}, and {expected} is expected",
+                if known.is_some() { "never counted".into() } else { actual.to_string() }
+            ));
+            let known: Vec<_> = known.iter().flatten().map(|(group, name)| format!("{group}/{name}")).collect();
+            match nearest(&name, known.iter().map(String::as_str)) {
+                Some(near) => _ = doc.line().prose("help: ", &format!("Did you mean `{near}`?")),
+                None if known.is_empty() => {}
+                None => _ = doc.line().prose("help: ", &format!("The job's counters are: {}.", known.join(", "))),
+            }
+        }
+        Wrong::ExtraCounter(group, name, value) => head(format!(
+            "the counter `{group}/{name}` is {value}, and `strict_counters` allows only those that are listed"
+        )),
+    }
+}
+
+fn records(doc: &mut Doc, first: &[Pair], total: usize) {
+    first.iter().for_each(|record| _ = doc.line().put(Role::Actual, format!("  + {}", record_text(record))));
+    doc.elided("  ", total - first.len());
+}

@@ -1,0 +1,97 @@
+//! From paths, globs and test names to spec files.
+
+use crate::support::{expand_glob, is_glob};
+use anyhow::{Result, bail};
+use std::collections::BTreeMap;
+use std::path::{Component, Path, PathBuf};
+
+#[derive(Clone, Debug)]
+pub(crate) struct Target {
+    pub path: PathBuf,
+    /// The cases that were named. All, if not given.
+    pub cases: Option<Vec<String>>,
+}
+
+impl Target {
+    /// The file and case that a test's name stands for, if that file is there.
+    pub fn named(name: &str) -> Option<Self> {
+        if Path::new(name).is_file() {
+            return Some(Self { path: tidy(Path::new(name)), cases: None });
+        }
+        let (at, _) = name.match_indices("::").find(|(at, _)| Path::new(&name[..*at]).is_file())?;
+        Some(Self { path: tidy(Path::new(&name[..at])), cases: Some(vec![name[at + 2..].into()]) })
+    }
+}
+
+/// The name without `.yaml` or `.yml`, in any letter case, if it ends so.
+pub(super) fn yaml_stem(path: &Path) -> Option<&Path> {
+    path.extension().filter(|ending| ending.eq_ignore_ascii_case("yaml") || ending.eq_ignore_ascii_case("yml"))?;
+    path.file_stem().map(Path::new)
+}
+
+pub(super) fn job_name(path: &Path) -> Option<String> {
+    let stem =
+        yaml_stem(path).filter(|stem| stem.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("job")))?;
+    Some(stem.file_stem()?.to_string_lossy().into())
+}
+
+/// All the files under `folder` that are not hidden.
+pub(super) fn files_under(folder: &Path) -> Result<Vec<PathBuf>> {
+    let mut files = Vec::new();
+    let walk = walkdir::WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter();
+    for entry in
+        walk.filter_entry(|entry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b"."))
+    {
+        match entry {
+            Ok(entry) if entry.file_type().is_file() => files.push(entry.into_path()),
+            Err(error) if error.loop_ancestor().is_none() => match error.path().filter(|path| path.is_symlink()) {
+                Some(broken_link) => files.push(broken_link.into()),
+                None => return Err(error.into()),
+            },
+            _ => {}
+        }
+    }
+    Ok(files)
+}
+
+fn tidy(path: &Path) -> PathBuf {
+    path.components().filter(|part| *part != Component::CurDir).collect()
+}
+
+/// Each file once, sorted. It is an error if any one pattern finds no spec.
+pub(crate) fn discover(patterns: &[String]) -> Result<Vec<Target>> {
+    let mut targets = BTreeMap::<PathBuf, Target>::new();
+    let mut real_folders = foldhash::HashMap::default();
+    for pattern in patterns {
+        let mut found = Vec::from_iter(Target::named(pattern));
+        if found.is_empty() {
+            for path in expand_glob(Path::new(""), pattern)? {
+                let files = if path.is_dir() { files_under(&path)? } else { vec![path] };
+                let specs = files.iter().filter(|file| yaml_stem(file).is_some() && job_name(file).is_none());
+                found.extend(specs.map(|file| Target { path: tidy(file), cases: None }));
+            }
+        }
+        match found.is_empty() {
+            true if Path::new(pattern).exists() => {
+                bail!("no specs: the folder `{pattern}` holds no .yaml or .yml file")
+            }
+            true if is_glob(pattern) => bail!("no specs: `{pattern}` matches no .yaml or .yml file"),
+            true => bail!("no specs: there is no file or folder `{pattern}`"),
+            false => {}
+        }
+        for target in found {
+            // A file that is reached by two paths is still one.
+            let folder = Path::new(".").join(target.path.parent().unwrap_or(Path::new("")));
+            let real: &PathBuf = real_folders
+                .entry(folder)
+                .or_insert_with_key(|folder: &PathBuf| folder.canonicalize().unwrap_or(folder.clone()));
+            let known = targets
+                .entry(real.join(target.path.file_name().unwrap_or_default()))
+                .or_insert_with(|| Target { cases: Some(Vec::new()), ..target.clone() });
+            known.cases = known.cases.take().zip(target.cases).map(|(known, more)| [known, more].concat());
+        }
+    }
+    let mut targets: Vec<_> = targets.into_values().collect();
+    targets.sort_by(|left, right| left.path.cmp(&right.path));
+    Ok(targets)
+}

@@ -1,0 +1,125 @@
+//! The keys of specs and job files. The loader and the JSON Schema both follow from these tables.
+
+#[derive(Debug)]
+pub(crate) struct Key {
+    pub name: &'static str,
+    pub holds: Holds,
+    pub about: &'static str,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Holds {
+    Text,
+    /// Text that names a job.
+    Job,
+    Flag,
+    /// A whole number from this one up.
+    Whole(u64),
+    Number,
+    Choice(&'static [&'static str]),
+    /// A list of texts, or one; if choices are given, of those.
+    Texts(&'static [&'static str]),
+    /// `name: value` entries.
+    Entries,
+    /// More of these keys.
+    Group(&'static [Key]),
+    /// A list of cases or steps.
+    Nested,
+    /// `name: {expect…}`.
+    Outputs,
+    /// One of several forms, which its own reader checks.
+    Data,
+}
+
+use Holds::*;
+
+const fn key(name: &'static str, holds: Holds, about: &'static str) -> Key {
+    Key { name, holds, about }
+}
+
+/// How many of [`CASE`]'s first keys apply to one output.
+const OUTPUT_KEYS: usize = 9;
+
+pub(crate) const OUTPUT: &[Key] = CASE.split_at(OUTPUT_KEYS).0;
+
+pub(crate) const CASE: &[Key] = &[
+    key("expect", Data, "All the output records, in any order. `[]` means no output."),
+    key("expect_file", Text, "All the output records, from a part file or a folder of them."),
+    key("expect_contains", Data, "Records that must be among the output."),
+    key("expect_absent", Data, "Keys that must not be in the output."),
+    key("expect_count", Data, "How many records the output has."),
+    key("expect_unique_keys", Flag, "With `true`, no key may repeat."),
+    key("expect_each", Group(EACH), "A key and a value that every record must match."),
+    key("ordered", Flag, "With `true`, the order of the records counts too."),
+    key("tolerance", Number, "How far a number with a fraction, or numeric text, may be from the expected value."),
+    key("expect_counters", Entries, "Counters, as `group: {name: number}`."),
+    key("strict_counters", Flag, "With `true`, no other counter of the job's own may exist."),
+    key("expect_error", Data, "The job must fail, with a message that contains this text."),
+    key("outputs", Outputs, "What is expected of named outputs, as `name: {expect: …}`."),
+    key("job", Job, "The name of the job to test."),
+    key("cases", Nested, "Several cases. The keys beside this one are defaults for them."),
+    key("name", Text, "The name of the case."),
+    key("description", Text, "A note for people."),
+    key("tags", Texts(&[]), "Words to select cases by, with `--tag`."),
+    key("stage", Choice(&["map", "combine", "reduce"]), "Runs only this part of the job."),
+    key("step", Whole(1), "In a job of several steps, runs only this one."),
+    key("input", Data, "The input: text, a list of lines, or records."),
+    key("input_files", Data, "A list of files, folders and globs; or `name: content` for files written here."),
+    key("side_files", Data, "Files that tasks may open: a list, or `name: content`. `path#alias` renames."),
+    key("config", Entries, "The job's options and Hadoop settings, as `name: value`."),
+    key("args", Text, "Hadoop's generic options, such as `-D name=value -conf site.xml`."),
+    key("reducers", Whole(0), "Fixes the number of reducers. 0 makes the job map-only."),
+    key("seed", Whole(0), "The seed for the job's random numbers."),
+    key("now", Text, "The job's clock, such as `2024-01-02T03:04:05Z`."),
+    key(
+        "vary",
+        Texts(&["splits", "reducers", "combiner", "order"]),
+        "What the cluster check varies. `[]` turns it off.",
+    ),
+    key("schedule", Group(SCHEDULE), "Runs exactly one schedule, as a failure prints it."),
+    key("skip", Text, "A reason to skip the case."),
+    key("timeout", Text, "How long the case may take, such as `500ms` or `2m`."),
+];
+
+pub(crate) const EACH: &[Key] =
+    &[key("key", Data, "What every key must match."), key("value", Data, "What every value must match.")];
+
+pub(crate) const SCHEDULE: &[Key] = &[
+    key("step", Whole(1), "The one step that runs this way."),
+    key("splits", Data, "Lines for each map task, or a list of the lines after which a new one starts."),
+    key("empty_split", Flag, "One more map task, with no line."),
+    key("combiner", Data, "How the combiner runs."),
+    key("reducers", Whole(1), "The number of reducers."),
+    key("idle_reducer", Flag, "One more reducer, with no key."),
+    key("order", Data, "The order of a key's values, or a number that shuffles them."),
+];
+
+/// How many of [`JOB`]'s first keys apply to one step.
+const STEP_KEYS: usize = 11;
+
+pub(crate) const STEP: &[Key] = JOB.split_at(STEP_KEYS).0;
+
+pub(crate) const JOB: &[Key] = &[
+    key("mapper", Text, "The mapper's command. There is no shell."),
+    key("combiner", Text, "The combiner's command."),
+    key("reducer", Text, "The reducer's command, `aggregate`, or `NONE` for a map-only job."),
+    key("reducers", Whole(0), "Fixes the number of reducers."),
+    key("config", Entries, "Hadoop settings, as `name: value`."),
+    key("description", Text, "What the job does."),
+    key(
+        "partitioner",
+        Choice(&["KeyFieldBasedPartitioner", "org.apache.hadoop.mapred.lib.KeyFieldBasedPartitioner"]),
+        "Partitions by fields of the key.",
+    ),
+    key(
+        "inputformat",
+        Choice(&["KeyValueTextInputFormat", "org.apache.hadoop.mapred.KeyValueTextInputFormat"]),
+        "Gives the mapper each line as a key, a tab and a value.",
+    ),
+    key("files", Texts(&[]), "Files to ship with each task. `path#alias` renames."),
+    key("env", Entries, "Environment variables for each task, as `NAME: value`."),
+    key("splittable", Flag, "With `false`, a file is never cut."),
+    key("steps", Nested, "A list of such jobs. Each reads the output of the one before."),
+    key("mrjob", Text, "In place of commands: an mrjob script, with any arguments."),
+    key("python", Text, "The interpreter for `mrjob`."),
+];

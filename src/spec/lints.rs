@@ -1,0 +1,219 @@
+//! Valid YAML that is not what its author meant. Text in quotes or after `|` is never doubted.
+
+use super::Tree;
+use super::source::Problems;
+use crate::record::{Kind, Layout, Node, Span, Style};
+
+pub(super) const NO_SPACE: &str = "a colon needs a space after it";
+const CURLY: [char; 5] = ['“', '”', '‘', '’', '„'];
+
+/// What a word processor leaves at the start of a line.
+pub(super) fn pasted_start(content: &str) -> Option<(&'static str, &'static str)> {
+    let mut chars = content.chars();
+    match (chars.next()?, chars.next()) {
+        ('\u{a0}' | '\u{2002}'..='\u{200b}' | '\u{202f}' | '\u{3000}', _) | ('-', Some('\u{a0}')) => Some((
+            "this line is indented with non-breaking spaces, which come from pasting out of a document or a web page",
+            "Delete the blanks at the start of the line and type ordinary spaces.",
+        )),
+        ('–' | '—' | '•' | '−', Some(' ' | '\t' | '\u{a0}')) => Some((
+            "this line starts with a long dash or a bullet, as a word processor writes it",
+            "Start a list item with a plain hyphen and a space: `- `.",
+        )),
+        _ => None,
+    }
+}
+
+pub(super) fn lint(tree: &Tree, problems: &mut Problems) {
+    let mut linter = Linter { comments: &tree.comments, has_real_curly: None, tree, problems };
+    tree.documents.iter().for_each(|document| linter.node(document, ""));
+}
+
+struct Linter<'a> {
+    tree: &'a Tree,
+    comments: &'a [Span],
+    has_real_curly: Option<bool>,
+    problems: &'a mut Problems,
+}
+
+fn is_wrapped_in_curly(text: &str) -> bool {
+    text.starts_with(CURLY) && text.ends_with(CURLY) && text.chars().count() > 1
+}
+
+impl Linter<'_> {
+    /// `under` is the spec's key that the node belongs to.
+    fn node(&mut self, node: &Node, under: &str) {
+        match &node.kind {
+            _ if node.aliased => {}
+            Kind::Scalar(_) => self.scalar(node, under),
+            Kind::List(items, layout) => {
+                items.iter().for_each(|item| self.node(item, under));
+                if *layout == Layout::Flow {
+                    self.thousands(items);
+                }
+            }
+            Kind::Map(entries, layout) => {
+                for (index, (key, value)) in entries.iter().enumerate() {
+                    if *layout == Layout::Flow && value.is_blank() && !key.aliased {
+                        self.lone_key(key, index.checked_sub(1).map(|before| &entries[before].1));
+                    }
+                    self.node(key, if under == "input" { "" } else { under });
+                    self.node(
+                        value,
+                        if ["", "cases", "steps"].contains(&under) { key.text().unwrap_or("?") } else { under },
+                    );
+                }
+            }
+        }
+    }
+
+    fn scalar(&mut self, node: &Node, under: &str) {
+        let (source, span) = (self.problems.source.clone(), node.span);
+        let (Some(scalar), typed) = (node.scalar(), source.slice(span)) else { return };
+        if let [b'"', b'C'..=b'H', b':', b'\\', folder @ ..] = typed.as_bytes()
+            && folder.iter().take_while(|byte| byte.is_ascii_alphabetic()).count() >= 3
+        {
+            let help = format!("Use single quotes: '{}'.", typed.trim_matches('"'));
+            return self.problems.add(
+                span,
+                "inside double quotes a backslash is special: `\\n` is a line break and `\\t` a tab",
+                help,
+            );
+        }
+        if scalar.style != Style::Plain {
+            return;
+        }
+        if !typed.is_ascii()
+            && let Some((message, help)) = pasted_start(typed)
+            && source.before(span.start).trim_start_matches(' ').is_empty()
+        {
+            return self.problems.add(span, message, help);
+        }
+        if ["name", "description", "skip"].contains(&under) && !node.is_blank() {
+            return;
+        }
+        if typed.len() != scalar.text.len() || typed.contains(['\n', '\r']) {
+            self.folded(span, under);
+        } else if is_wrapped_in_curly(typed) && !self.text_has_curly(under) {
+            let inner = typed.trim_matches(CURLY);
+            let help = format!(
+                "Use straight quotes: \"{inner}\". If the text really has curly ones, put straight ones around them: \"{typed}\"."
+            );
+            self.problems.add(span, "these are curly quotes, which do not quote: they become part of the text", help);
+        }
+        let after = source.text.get(span.end as usize..).unwrap_or_default();
+        let comment = after.trim_start_matches(' ');
+        let start = (source.text.len() - comment.len()) as u32;
+        if (node.is_blank() || under == "input")
+            && comment.strip_prefix('#').is_some_and(|words| words.starts_with(char::is_alphanumeric))
+            && let Ok(index) = self.comments.binary_search_by_key(&start, |comment| comment.start)
+        {
+            let whole = source.slice(span.through(self.comments[index])).trim();
+            let help = format!(
+                "If it is part of the text, use quotes: \"{whole}\". If it is a comment, put a space after the `#`."
+            );
+            self.problems.add(
+                self.comments[index],
+                "a `#` after a space starts a comment, so the rest of this line is left out",
+                help,
+            );
+        }
+    }
+
+    /// Plain text over several lines is joined into one.
+    fn folded(&mut self, span: Span, under: &str) {
+        let source = self.problems.source.clone();
+        for number in source.line_of(span.start) + 1..=source.line_of(span.end) {
+            let line = source.line(number);
+            let content = source.slice(line).trim_start_matches([' ', '\t']);
+            let place = Span::new(line.end as usize - content.len(), line.end as usize);
+            if content.starts_with("- ") {
+                return self.problems.add(
+                    place,
+                    "this item is indented further than the one above, so it is joined to it",
+                    "Put its dash right under the one above.",
+                );
+            } else if let Some((message, help)) = pasted_start(content) {
+                return self.problems.add(place, message, help);
+            } else if !content.is_empty() && ["input", "input_files", "side_files", "expect"].contains(&under) {
+                return self.problems.add(place, "this line is joined to the one above, as one line", format!("For several lines, put `|` after the colon, as in `{under}: |`, or a dash before each. In brackets, add a comma."));
+            }
+        }
+    }
+
+    /// Whether curly quotes stand in the file's data beyond doubt, or could come from a file that it reads.
+    fn text_has_curly(&mut self, under: &str) -> bool {
+        let is_data = ["input", "expect", "expect_contains", "expect_absent", "outputs"].contains(&under);
+        let documents = &self.tree.documents;
+        is_data
+            && *self.has_real_curly.get_or_insert_with(|| {
+                let (mut found, mut wrapped) = (false, foldhash::HashSet::default());
+                let mut look = |node: &'_ Node| {
+                    found |= node.get("input_files").is_some_and(|files| files.entries().is_none());
+                    if let Some(scalar) =
+                        node.scalar().filter(|scalar| !node.aliased && scalar.text.contains(['“', '‘', '„']))
+                    {
+                        found |= scalar.style != Style::Plain
+                            || !is_wrapped_in_curly(&scalar.text)
+                            || !wrapped.insert(scalar.text.clone());
+                    }
+                };
+                documents.iter().for_each(|document| document.walk(&mut look));
+                found
+            })
+    }
+
+    fn lone_key(&mut self, key: &Node, value_before: Option<&Node>) {
+        let source = self.problems.source.clone();
+        let has_colon = source.text[key.span.end as usize..].trim_start().starts_with(':');
+        let Some(text) = key.scalar().filter(|key| key.style == Style::Plain && !has_colon).map(|key| &*key.text)
+        else {
+            return;
+        };
+        match (text.rsplit_once(':'), value_before) {
+            (Some((name, value)), _) => self.problems.add(key.span, NO_SPACE, format!("Write `{name}: {value}`.")),
+            (_, Some(before)) if self.is_thousands(before, key) => self.refuse_thousands(before, key),
+            (_, Some(before)) if !before.is_blank() => {
+                let help = format!(
+                    "If the comma is part of the value, use quotes: \"{}\". For a key with no value, write `{text}: null`.",
+                    source.slice(before.span.through(key.span))
+                );
+                self.problems.add(
+                    key.span,
+                    format!("inside braces a comma ends an entry, so `{text}` is a key with no value"),
+                    help,
+                );
+            }
+            _ => {}
+        }
+    }
+
+    fn is_thousands(&self, left: &Node, right: &Node) -> bool {
+        let source = &self.problems.source;
+        let digits = |text: &mut dyn Iterator<Item = char>| text.take_while(char::is_ascii_digit).count();
+        right.span.start == left.span.end + 1
+            && (1..=3).contains(&digits(&mut source.slice(left.span).chars().rev()))
+            && digits(&mut source.slice(right.span).chars()) == 3
+    }
+
+    /// `[100,200]` is two numbers, but in `[x, 1,000]` the odd comma gives the author away.
+    fn thousands(&mut self, items: &[Node]) {
+        let has_spaced_commas = items.array_windows().any(|[left, right]| right.span.start > left.span.end + 1);
+        for [left, right] in items.array_windows() {
+            if self.is_thousands(left, right)
+                && (has_spaced_commas || right.text().is_some_and(|text| text.starts_with('0')))
+            {
+                self.refuse_thousands(left, right);
+            }
+        }
+    }
+
+    fn refuse_thousands(&mut self, left: &Node, right: &Node) {
+        let span = left.span.through(right.span);
+        let typed = self.problems.source.slice(span).to_owned();
+        let help = format!(
+            "For one number write {}, for text \"{typed}\", and for two items put a space after the comma.",
+            typed.replace(',', "")
+        );
+        self.problems.add(span, format!("inside brackets a comma ends an item, so `{typed}` is two"), help);
+    }
+}

@@ -1,0 +1,89 @@
+//! A streaming command, cut into words as Hadoop cuts it: with no shell.
+
+use crate::job::{Fault, SideFile};
+use std::path::{Component, Path};
+
+#[derive(Clone, Debug)]
+pub(crate) struct Program {
+    /// As typed.
+    pub line: String,
+    /// Never empty.
+    pub words: Vec<String>,
+}
+
+impl Program {
+    pub fn parse(line: &str) -> Result<Self, Fault> {
+        let line = line.trim();
+        if line.contains(['\n', '\0']) {
+            return Err(Fault::setup("a command must be one line")
+                .help("Put a longer program in a script beside the job file."));
+        }
+        let words = split(line);
+        let operator = |word: &str| {
+            let word = word.trim_start_matches(['1', '2', '&']);
+            word.starts_with(['|', '>', '<']) || word.is_empty() || word == ";"
+        };
+        let is_number = |word: &str| word.bytes().all(|byte| byte.is_ascii_digit());
+        let in_program = words.first().filter(|(word, quoted)| !quoted && word.contains(['|', '>', '<']));
+        if let Some((word, _)) =
+            words.iter().find(|(word, quoted)| !quoted && operator(word) && !is_number(word)).or(in_program)
+        {
+            let message =
+                format!("Hadoop runs a command with no shell, so `{word}` would not be a pipe or a redirection");
+            let help = "Put the commands in a script, or write `sh -c \"…\"` around them. If the program really takes that character, put it in quotes.";
+            return Err(Fault::setup(message).help(help));
+        }
+        if words.is_empty() {
+            return Err(Fault::setup("the command is empty").help("Name a program, such as `python3 mapper.py`."));
+        }
+        Ok(Self { line: line.into(), words: words.into_iter().map(|(word, _)| word).collect() })
+    }
+
+    pub fn from_words(mut words: Vec<String>) -> Self {
+        words.resize(words.len().max(1), String::new());
+        let quote = |word: &String| match word {
+            _ if word.contains('\'') => format!("\"{word}\""),
+            _ if word.contains([' ', '"']) || word.is_empty() => format!("'{word}'"),
+            _ => word.clone(),
+        };
+        Self { line: words.iter().map(quote).collect::<Vec<_>>().join(" "), words }
+    }
+
+    /// False for an empty word or one with both kinds of quote, which Hadoop's cutting cannot give.
+    pub fn survives_hadoop(&self) -> bool {
+        split(&self.line).iter().map(|(word, _)| word).eq(&self.words)
+    }
+
+    /// Whatever in the command could be a file's name, inside `sh -c "…"` and `--list=…` too.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        let pieces = self.words.iter().flat_map(|word| word.split([' ', ';', '|', '<', '>', '&', '=']));
+        self.words.iter().map(String::as_str).chain(pieces).filter(|name| !name.is_empty())
+    }
+
+    /// The files in `folder` that the command names. For one in a subfolder, that subfolder.
+    pub fn files_beside(&self, folder: &Path) -> Vec<SideFile> {
+        let top = |name| match Path::new(name).components().find(|part| *part != Component::CurDir)? {
+            Component::Normal(top) => Some(SideFile { name: top.to_string_lossy().into(), path: folder.join(top) }),
+            _ => None,
+        };
+        self.names().filter(|name| folder.join(name).is_file()).filter_map(top).collect()
+    }
+}
+
+/// Each word, and whether it stood in quotes. A quote also ends the word before it.
+pub(super) fn split(mut line: &str) -> Vec<(String, bool)> {
+    let mut words = Vec::new();
+    while !line.is_empty() {
+        let (word, quoted);
+        if let Some(quote) = line.chars().next().filter(|first| ['"', '\''].contains(first)) {
+            ((word, line), quoted) = (line[1..].split_once(quote).unwrap_or((&line[1..], "")), true);
+        } else {
+            ((word, line), quoted) = (line.split_at(line.find([' ', '"', '\'']).unwrap_or(line.len())), false);
+            line = line.trim_start_matches(' ');
+        }
+        if !word.is_empty() {
+            words.push((word.into(), quoted));
+        }
+    }
+    words
+}

@@ -1,0 +1,145 @@
+//! `KeyFieldBasedPartitioner` and `KeyFieldBasedComparator`.
+//!
+//! Hadoop's comparator is no total order. Here each key becomes bytes that sort as it would wherever it is one.
+
+use crate::record::{Bytes, Descending, encode, fold_hash};
+use anyhow::{Context, Result, bail, ensure};
+use serde::Serialize;
+
+#[derive(Clone, Debug)]
+pub(super) struct KeyFields {
+    specs: Vec<Spec>,
+    separator: Vec<u8>,
+}
+
+/// `-kF.C,F.C`, counted from 1. An end of 0 is the end of the key, or of the field.
+#[derive(Clone, Copy, Debug, Default)]
+struct Spec {
+    start: (usize, usize),
+    end: (usize, usize),
+    numeric: bool,
+    reverse: bool,
+}
+
+impl KeyFields {
+    pub fn parse(options: &str, separator: &str) -> Result<Self> {
+        let (mut specs, mut numeric, mut reverse) = (Vec::new(), false, false);
+        let mut words = options.split_whitespace();
+        while let Some(word) = words.next() {
+            match word.strip_prefix("-k") {
+                Some(range) => {
+                    let range = if range.is_empty() { words.next().unwrap_or_default() } else { range };
+                    specs.push(
+                        Spec::parse(range)
+                            .with_context(|| format!("`-k{range}` is not of the form `-k2,2` or `-k2.1,2.4nr`"))?,
+                    );
+                }
+                None if word == "-rn" => bail!("Hadoop silently ignores `-rn`; write `-nr`"),
+                None => {
+                    ensure!(
+                        ["-n", "-r", "-nr"].contains(&word),
+                        "Hadoop silently ignores `{word}`; it knows only `-k`, `-n`, `-r` and `-nr`"
+                    );
+                    (numeric, reverse) = (numeric || word.contains('n'), reverse || word.contains('r'));
+                }
+            }
+        }
+        if specs.is_empty() {
+            specs.push(Spec { start: (1, 1), ..Spec::default() });
+        }
+        for spec in specs.iter_mut().filter(|spec| !spec.numeric && !spec.reverse) {
+            (spec.numeric, spec.reverse) = (numeric, reverse);
+        }
+        Ok(Self { specs, separator: separator.into() })
+    }
+
+    /// The start and end of a field.
+    fn field(&self, key: &[u8], number: usize) -> Option<(usize, usize)> {
+        let mut separators = memchr::memmem::find_iter(key, &self.separator);
+        let start = if number > 1 { separators.nth(number - 2)? + self.separator.len() } else { 0 };
+        Some((start, separators.next().unwrap_or(key.len())))
+    }
+
+    fn range<'a>(&self, key: &'a [u8], spec: &Spec) -> Option<&'a [u8]> {
+        let start = (self.field(key, spec.start.0)?.0 + spec.start.1 - 1).min(key.len());
+        let end = match (spec.end.0 > 0).then(|| self.field(key, spec.end.0)).flatten() {
+            Some((_, end)) if spec.end.1 == 0 => end,
+            Some((start, _)) => (start + spec.end.1).min(key.len()),
+            None => key.len(),
+        };
+        (start < key.len()).then(|| &key[start..end.max(start)])
+    }
+
+    pub fn hash(&self, key: &[u8]) -> i32 {
+        let key = String::from_utf8_lossy(key);
+        self.specs.iter().filter_map(|spec| self.range(key.as_bytes(), spec)).fold(0, fold_hash)
+    }
+
+    /// Appends bytes that sort as the comparator sorts `key`. A missing field comes first.
+    pub fn sort_key(&self, key: &[u8], out: &mut Vec<u8>) -> Result<()> {
+        for spec in &self.specs {
+            let field = self
+                .range(key, spec)
+                .map(|field| if spec.numeric { Field::number(field) } else { Field::Text(Bytes(field)) });
+            if spec.reverse { encode(&Descending(field), out)? } else { encode(&field, out)? }
+        }
+        Ok(())
+    }
+}
+
+/// Java's `String.hashCode`, which the partitioner uses when it has no options.
+pub(super) fn string_hash(key: &[u8]) -> i32 {
+    String::from_utf8_lossy(key)
+        .encode_utf16()
+        .fold(0, |hash: i32, unit| hash.wrapping_mul(31).wrapping_add(unit.into()))
+}
+
+impl Spec {
+    fn parse(range: &str) -> Option<Self> {
+        let mut spec = Self::default();
+        let mut position = |text: &str, unset_char| {
+            let digits = text.trim_end_matches(['n', 'r']);
+            (spec.numeric, spec.reverse) = (spec.numeric || text.contains('n'), spec.reverse || text.contains('r'));
+            let (field, char) = digits.split_once('.').unwrap_or((digits, unset_char));
+            Some((field.parse::<u32>().ok().filter(|&field| field > 0)? as usize, char.parse::<u32>().ok()? as usize))
+        };
+        let (start, end) = range.split_once(',').map_or((range, None), |(start, end)| (start, Some(end)));
+        let (start, end) =
+            (position(start, "1").filter(|start| start.1 > 0)?, end.map_or(Some((0, 0)), |end| position(end, "0"))?);
+        Some(Self { start, end, ..spec })
+    }
+}
+
+/// The number of whole digits, those digits, the fraction's, and the byte by which Hadoop breaks a tie.
+type Magnitude<'a> = (usize, Bytes<'a>, Bytes<'a>, i8);
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Field<'a> {
+    Text(Bytes<'a>),
+    Negative(bool, Descending<Magnitude<'a>>),
+    NotNegative(bool, Magnitude<'a>),
+}
+
+impl<'a> Field<'a> {
+    fn number(field: &'a [u8]) -> Self {
+        let digits = |text: &'a [u8]| text.split_at(text.iter().take_while(|byte| byte.is_ascii_digit()).count());
+        let unsigned = field.strip_prefix(b"-").unwrap_or(field);
+        let (whole, rest) = digits(unsigned);
+        let whole = &whole[whole.iter().take_while(|&&digit| digit == b'0').count()..];
+        let fraction = rest.strip_prefix(b".").map_or(&[][..], |rest| digits(rest).0);
+        let fraction = &fraction[..fraction.iter().rposition(|&digit| digit != b'0').map_or(0, |last| last + 1)];
+        let is_zero = whole.is_empty() && fraction.is_empty();
+        let tie = match rest.first() {
+            Some(&other) if other != b'.' => other,
+            _ if is_zero || !fraction.is_empty() => b'0',
+            _ => field[0],
+        };
+        let magnitude = (whole.len(), Bytes(whole), Bytes(fraction), tie as i8);
+        if unsigned.len() < field.len() && !is_zero {
+            Self::Negative(false, Descending(magnitude))
+        } else {
+            Self::NotNegative(true, magnitude)
+        }
+    }
+}

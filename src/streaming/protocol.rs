@@ -1,0 +1,170 @@
+//! How lines become records and records become lines, under a step's settings.
+
+use super::key_fields::{KeyFields, string_hash};
+use crate::job::{Out, Settings, settings};
+use crate::record::{cut_at, partition_of, put_chunk, take_chunk, text_hash};
+use anyhow::{Context, Result, bail, ensure};
+
+#[derive(Clone, Debug)]
+pub(super) struct Cut {
+    separator: Vec<u8>,
+    key_fields: usize,
+    /// `keyonlytext`: a line goes to the output file as it is.
+    whole_line: bool,
+}
+
+impl Cut {
+    fn read(settings: &Settings, side: &str) -> Result<Self> {
+        Ok(Self {
+            separator: settings.separator(&format!("stream.{side}.output.field.separator")).into(),
+            key_fields: settings.parse::<i32>(&format!("stream.num.{side}.output.key.fields"))?.unwrap_or(1).max(1)
+                as usize,
+            whole_line: settings
+                .get(&format!("stream.{side}.output"))
+                .is_some_and(|io| io.eq_ignore_ascii_case("keyonlytext")),
+        })
+    }
+
+    #[inline]
+    pub fn apply<'a>(&self, line: &'a [u8]) -> (&'a [u8], &'a [u8]) {
+        cut_at(line, &self.separator, self.key_fields)
+    }
+}
+
+#[derive(Clone, Debug)]
+enum Partitioner {
+    Text,
+    String,
+    Fields(KeyFields),
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Protocol {
+    pub map_output: Cut,
+    /// The combiner's too.
+    pub reduce_output: Cut,
+    pub map_input_separator: Vec<u8>,
+    pub reduce_input_separator: Vec<u8>,
+    /// Whether the mapper is given each line's key: its offset, or what stands before the separator.
+    pub map_input_has_key: bool,
+    output_separator: Vec<u8>,
+    partitioner: Partitioner,
+    comparator: Option<KeyFields>,
+    pub doubt: Option<String>,
+}
+
+impl Protocol {
+    pub fn read(settings: &Settings, commands: &super::Commands) -> Result<Self> {
+        let key_fields = |name: &str, options: &str| {
+            KeyFields::parse(options, settings.separator(settings::KEY_FIELD_SEPARATOR))
+                .with_context(|| format!("the setting `{name}` is wrong"))
+        };
+        let leading = settings
+            .parse::<usize>("num.key.fields.for.partition")?
+            .filter(|&count| count > 0)
+            .map(|count| format!("-k1,{count}"));
+        let partition_options = leading.as_deref().or(settings.get(settings::PARTITIONER_OPTIONS));
+        let partitioner = match partition_options {
+            _ if !commands.partitions_by_fields => Partitioner::Text,
+            Some(options) => Partitioner::Fields(key_fields(settings::PARTITIONER_OPTIONS, options)?),
+            None => Partitioner::String,
+        };
+        let sort_options = settings.get(settings::COMPARATOR_OPTIONS);
+        let class = settings.get(settings::COMPARATOR).map(str::trim);
+        let comparator = match class {
+            None => None,
+            Some(
+                "org.apache.hadoop.mapred.lib.KeyFieldBasedComparator"
+                | "org.apache.hadoop.mapreduce.lib.partition.KeyFieldBasedComparator",
+            ) => sort_options.map(|options| key_fields(settings::COMPARATOR_OPTIONS, options)).transpose()?,
+            Some(other) => bail!(
+                "`{}` names `{other}`, and the only comparator that runs without Java is `org.apache.hadoop.mapred.lib.KeyFieldBasedComparator`",
+                settings::COMPARATOR
+            ),
+        };
+        let doubt = match () {
+            () if sort_options.is_some() && class.is_none() => Some(format!(
+                "`{}` does nothing, here or on Hadoop, unless `{}` is `org.apache.hadoop.mapred.lib.KeyFieldBasedComparator`.",
+                settings::COMPARATOR_OPTIONS,
+                settings::COMPARATOR
+            )),
+            () if partition_options.is_some() && !commands.partitions_by_fields => {
+                Some("The key fields for partitioning do nothing, here or on Hadoop, unless the job file says `partitioner: KeyFieldBasedPartitioner`.".into())
+            }
+            () => None,
+        };
+        let last_output =
+            if matches!(commands.reducer, super::Reduce::None) { "stream.map.output" } else { "stream.reduce.output" };
+        for name in ["stream.map.input", "stream.map.output", "stream.reduce.input", "stream.reduce.output"] {
+            let io = settings.get(name).unwrap_or("text").to_ascii_lowercase();
+            let is_final_line = io == "keyonlytext" && name == last_output && commands.combiner.is_none();
+            ensure!(
+                io == "text" || is_final_line,
+                "`{name}` is `{io}`, and mrspec speaks only `text`, or `keyonlytext` for the last output of a job with no combiner"
+            );
+        }
+        Ok(Self {
+            map_output: Cut::read(settings, "map")?,
+            reduce_output: Cut::read(settings, "reduce")?,
+            map_input_separator: settings.separator("stream.map.input.field.separator").into(),
+            reduce_input_separator: settings.separator("stream.reduce.input.field.separator").into(),
+            map_input_has_key: settings
+                .parse("stream.map.input.ignoreKey")?
+                .map_or(commands.reads_pairs, |ignore: bool| !ignore),
+            output_separator: settings.separator(settings::OUTPUT_SEPARATOR).into(),
+            partitioner,
+            comparator,
+            doubt,
+        })
+    }
+
+    pub fn partition(&self, key: &[u8], reducers: usize) -> usize {
+        let hash = match &self.partitioner {
+            Partitioner::Text => text_hash(key),
+            Partitioner::String => string_hash(key),
+            Partitioner::Fields(fields) => fields.hash(key),
+        };
+        partition_of(hash, reducers)
+    }
+
+    /// Gives `put` a record as the shuffle holds it.
+    ///
+    /// Under a comparator, keys that tie must be one key, so that their order can be varied. The real key then
+    /// rides with the value, and the reducer's number keeps apart those that tie and go different ways.
+    #[inline]
+    pub fn to_shuffle(
+        &self,
+        (key, value): (&[u8], &[u8]),
+        reducer: impl FnOnce() -> usize,
+        scratch: &mut Vec<u8>,
+        put: impl FnOnce(&[u8], &[u8]) -> Result<()>,
+    ) -> Result<()> {
+        let Some(comparator) = &self.comparator else { return put(key, value) };
+        scratch.clear();
+        comparator.sort_key(key, scratch)?;
+        scratch.extend((reducer() as u32).to_be_bytes());
+        let key_length = scratch.len();
+        put_chunk(scratch, key);
+        scratch.extend_from_slice(value);
+        put(&scratch[..key_length], &scratch[key_length..])
+    }
+
+    #[inline]
+    pub fn real_record<'a>(&self, key: &'a [u8], mut value: &'a [u8]) -> (&'a [u8], &'a [u8]) {
+        if self.comparator.is_some() { (take_chunk(&mut value), value) } else { (key, value) }
+    }
+
+    /// Emits a program's line as one of the output file, which gains a separator if it had none.
+    #[inline]
+    pub fn output_line(&self, line: &[u8], cut: &Cut, scratch: &mut Vec<u8>, out: &mut Out) -> Result<()> {
+        if cut.whole_line { out.put(line, &[]) } else { self.output_record(cut.apply(line), scratch, out) }
+    }
+
+    /// An output record is its whole line, with no value.
+    #[inline]
+    pub fn output_record(&self, (key, value): (&[u8], &[u8]), scratch: &mut Vec<u8>, out: &mut Out) -> Result<()> {
+        scratch.clear();
+        [key, &self.output_separator, value].iter().for_each(|piece| scratch.extend_from_slice(piece));
+        out.put(scratch, &[])
+    }
+}

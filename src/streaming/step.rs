@@ -1,0 +1,288 @@
+//! A streaming step as [`Tasks`].
+
+use super::aggregate::aggregate;
+use super::mrjob::MrjobStep;
+use super::protocol::Protocol;
+use super::{Program, child};
+use crate::job::*;
+use crate::record::{Mistyped, Node, Records, Shape, coerce, cut_at, line_as_pair};
+use anyhow::Result;
+use serde::de::Error as _;
+use std::sync::{Arc, OnceLock};
+
+#[derive(Clone, Debug, Default)]
+pub(crate) enum Reduce {
+    #[default]
+    Identity,
+    /// The step is map-only.
+    None,
+    Aggregate,
+    Program(Program),
+}
+
+/// What a job file says of one step.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Commands {
+    /// Without one, lines pass as they are.
+    pub mapper: Option<Program>,
+    pub combiner: Option<Program>,
+    pub reducer: Reduce,
+    pub partitions_by_fields: bool,
+    /// `KeyValueTextInputFormat`.
+    pub reads_pairs: bool,
+    pub env: Vec<(String, String)>,
+    pub files: Vec<SideFile>,
+    pub mrjob: Option<MrjobStep>,
+    pub reads_environment: OnceLock<bool>,
+}
+
+impl Commands {
+    pub fn programs(&self) -> impl Iterator<Item = &Program> {
+        let reducer = if let Reduce::Program(program) = &self.reducer { Some(program) } else { None };
+        self.mapper.iter().chain(&self.combiner).chain(reducer)
+    }
+
+    /// Whether two tasks with the same input could differ by their number or split. If not, one result serves both.
+    pub(super) fn may_read_environment(&self, side_files: &[SideFile]) -> bool {
+        const SIGNS: [&str; 9] =
+            ["mapred", "map_input", "map.input", "environ", "ENV", "printenv", "getenv", "jobconf", ".env"];
+        const TOOLS: [&str; 18] = [
+            "python", "awk", "gawk", "mawk", "perl", "ruby", "node", "sh", "bash", "cat", "sort", "uniq", "wc", "cut",
+            "tr", "sed", "grep", "head",
+        ];
+        let has_sign = |bytes: &[u8]| SIGNS.iter().any(|sign| memchr::memmem::find(bytes, sign.as_bytes()).is_some());
+        let is_suspect = |file: &SideFile| {
+            let is_small = file.path.metadata().is_ok_and(|about| about.is_file() && about.len() < 1 << 20);
+            !is_small || std::fs::read(&file.path).map_or(true, |bytes| has_sign(&bytes))
+        };
+        let runs_unseen_code = |program: &Program| {
+            let name = program.words[0].rsplit('/').next().unwrap_or_default();
+            let is_known = TOOLS.contains(&name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.'))
+                || self.files.iter().any(|file| file.name == name);
+            !is_known
+                || has_sign(program.line.as_bytes())
+                || program
+                    .names()
+                    .any(|word| word != program.words[0] && (word == "-m" || word == "env" || word.starts_with('/')))
+        };
+        *self
+            .reads_environment
+            .get_or_init(|| self.programs().any(runs_unseen_code) || self.files.iter().any(is_suspect))
+            || side_files.iter().any(is_suspect)
+    }
+
+    pub fn into_step(self, number: usize, settings: Settings) -> Result<Step> {
+        let types = if self.mrjob.is_some() { [Shape::Json, Shape::Json] } else { [Shape::Text, Shape::Text] };
+        let outline = Outline {
+            takes: if self.reads_pairs { Takes::KeyValueLines } else { Takes::Lines },
+            takes_records_too: number > 0,
+            combines: self.combiner.is_some(),
+            reduces: !matches!(self.reducer, Reduce::None),
+            never_reduces: matches!(self.reducer, Reduce::None),
+            spawns: true,
+            inputs: Vec::new(),
+            input: types.clone(),
+            shuffled: types.clone(),
+            output: types,
+        };
+        let protocol = Protocol::read(&settings.for_tasks()?, &self)?;
+        Ok(Step { tasks: Arc::new(StreamingStep { commands: Arc::new(self), protocol, outline }), settings })
+    }
+}
+
+pub(crate) struct StreamingStep {
+    pub commands: Arc<Commands>,
+    protocol: Protocol,
+    outline: Outline,
+}
+
+impl StreamingStep {
+    /// Runs a combiner or reducer over one line for each value.
+    fn run_on_groups(
+        &self,
+        program: &Program,
+        task: &Task,
+        groups: &mut dyn Groups,
+        each: child::EachLine,
+    ) -> Result<()> {
+        let mut key = Vec::new();
+        let mut feed = |input: &mut Vec<u8>| loop {
+            if let Some(value) = groups.next_value()? {
+                let (key, value) = self.protocol.real_record(&key, value);
+                [key, &self.protocol.reduce_input_separator, value, b"\n"]
+                    .iter()
+                    .for_each(|piece| input.extend_from_slice(piece));
+                return Ok(true);
+            }
+            if !groups.next_key()? {
+                return Ok(false);
+            }
+            groups.key().clone_into(&mut key);
+        };
+        child::run(program, &self.commands, task, &mut feed, each)
+    }
+
+    fn reduce_in_process(&self, groups: &mut dyn Groups, out: &mut Out) -> Result<()> {
+        let (protocol, mut scratch) = (&self.protocol, Vec::new());
+        while groups.next_key()? {
+            let shuffled = groups.key().to_owned();
+            let mut records = Records::default();
+            while let Some(value) = groups.next_value()? {
+                let record = protocol.real_record(&shuffled, value);
+                match self.commands.reducer {
+                    Reduce::Aggregate => records.push(record.0, record.1),
+                    _ => protocol.output_record(record, &mut scratch, out)?,
+                }
+            }
+            let mut records = records.iter().peekable();
+            while let Some(&(key, _)) = records.peek() {
+                let values = std::iter::from_fn(|| records.next_if(|record| record.0 == key))
+                    .map(|(_, value)| Ok(String::from_utf8_lossy(value).into()));
+                let key = String::from_utf8_lossy(key);
+                let (id, result) = aggregate(&key, values)?;
+                protocol.output_record((id.as_bytes(), result.as_bytes()), &mut scratch, out)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Tasks for StreamingStep {
+    fn outline(&self) -> &Outline {
+        &self.outline
+    }
+
+    fn configured(&self, settings: &Settings) -> Result<Option<Arc<dyn Tasks>>> {
+        let protocol = Protocol::read(settings, &self.commands)?;
+        Ok(Some(Arc::new(Self { commands: self.commands.clone(), protocol, outline: self.outline.clone() })))
+    }
+
+    fn map(&self, task: &Task, items: &mut dyn Items, out: &mut Out) -> Result<()> {
+        let (protocol, reducers, mut scratch) = (&self.protocol, task.run.reducers, Vec::new());
+        let pair_separator = &task.run.settings.separator(settings::KEY_VALUE_SEPARATOR).as_bytes()[..1];
+        let mut feed = |input: &mut Vec<u8>| {
+            let Some(item) = items.next()? else { return Ok(false) };
+            let mut digits = itoa::Buffer::new();
+            let (key, value) = match self.commands.reads_pairs {
+                true => cut_at(item.value, pair_separator, 1),
+                false if protocol.map_input_has_key => (digits.format(item.offset).as_bytes(), item.value),
+                false => (&[][..], item.value),
+            };
+            if protocol.map_input_has_key {
+                input.extend_from_slice(key);
+                input.extend_from_slice(&protocol.map_input_separator);
+            }
+            input.extend_from_slice(value);
+            input.push(b'\n');
+            Ok(true)
+        };
+        let mut each = |line: &[u8]| {
+            if reducers == 0 {
+                return protocol.output_line(line, &protocol.map_output, &mut scratch, out);
+            }
+            let record = protocol.map_output.apply(line);
+            protocol.to_shuffle(
+                record,
+                || protocol.partition(record.0, task.run.partitions),
+                &mut scratch,
+                |key, value| out.put(key, value),
+            )
+        };
+        if let Some(program) = &self.commands.mapper {
+            return child::run(program, &self.commands, task, &mut feed, &mut each);
+        }
+        let mut line = Vec::new();
+        while feed(&mut line)? {
+            each(&line[..line.len() - 1])?;
+            line.clear();
+        }
+        Ok(())
+    }
+
+    fn combine(&self, task: &Task, groups: &mut dyn Groups, out: &mut Out) -> Result<()> {
+        let (protocol, mut scratch) = (&self.protocol, Vec::new());
+        let program = self.commands.combiner.as_ref().ok_or_else(|| Fault::setup("the job has no combiner"))?;
+        self.run_on_groups(program, task, groups, &mut |line| {
+            protocol.to_shuffle(
+                protocol.reduce_output.apply(line),
+                || task.partition,
+                &mut scratch,
+                |key, value| out.put(key, value),
+            )
+        })
+    }
+
+    fn reduce(&self, task: &Task, groups: &mut dyn Groups, out: &mut Out) -> Result<()> {
+        let Reduce::Program(program) = &self.commands.reducer else { return self.reduce_in_process(groups, out) };
+        let mut scratch = Vec::new();
+        self.run_on_groups(program, task, groups, &mut |line| {
+            self.protocol.output_line(line, &self.protocol.reduce_output, &mut scratch, out)
+        })
+    }
+
+    fn partition(&self, key: &[u8], value: &[u8], reducers: usize) -> Result<usize> {
+        Ok(self.protocol.partition(self.protocol.real_record(key, value).0, reducers))
+    }
+
+    fn write_line(&self, line: &[u8], _: &[u8], _: &[u8], out: &mut Vec<u8>) -> Result<()> {
+        out.extend_from_slice(line);
+        out.push(b'\n');
+        Ok(())
+    }
+
+    fn read(
+        &self,
+        side: Side,
+        as_lines: Option<&str>,
+        records: &Records,
+        env: &Env,
+        each: &mut dyn FnMut(Pair) -> Result<()>,
+    ) -> Result<()> {
+        let mut lines = records.iter().map(|(key, value)| match side {
+            Side::Shuffle => <[&[u8]; 2]>::from(self.protocol.real_record(key, value)).join(&b'\t').into(),
+            _ => std::borrow::Cow::Borrowed(key),
+        });
+        match &self.commands.mrjob {
+            Some(mrjob) if as_lines.is_none() => mrjob.decode(side, lines, env)?.into_iter().try_for_each(each),
+            _ => lines.try_for_each(|line| each(line_as_pair(&line))),
+        }
+    }
+
+    fn accept(&self, stage: Stage, pairs: &[(&Node, &Node)], env: &Env) -> Result<Records, Mistyped> {
+        let text = |node| match coerce::<String>(node)? {
+            text if text.contains(['\n', '\r']) => Err(Mistyped {
+                span: Some(node.span),
+                message: "a streaming job's key or value cannot hold a line break".into(),
+            }),
+            text => Ok(text.into_bytes()),
+        };
+        let records = match &self.commands.mrjob {
+            Some(mrjob) => mrjob
+                .encode(stage, pairs, env)?
+                .iter()
+                .map(|line| <[&[u8]; 2]>::from(self.protocol.map_output.apply(line)).map(Vec::from))
+                .collect(),
+            None => {
+                pairs.iter().map(|(key, value)| Ok([text(key)?, text(value)?])).collect::<Result<Vec<_>, Mistyped>>()?
+            }
+        };
+        let (mut accepted, mut scratch) = (Records::default(), Vec::new());
+        for [key, value] in &records {
+            match stage {
+                Stage::Map => accepted.push(key, value),
+                _ => {
+                    let put = |key: &[u8], value: &[u8]| {
+                        accepted.push(key, value);
+                        Ok(())
+                    };
+                    self.protocol.to_shuffle((key, value), || 0, &mut scratch, put).map_err(Mistyped::custom)?;
+                }
+            }
+        }
+        Ok(accepted)
+    }
+
+    fn doubt(&self) -> Option<&str> {
+        self.protocol.doubt.as_deref()
+    }
+}

@@ -1,0 +1,62 @@
+//! Small pieces of English.
+
+use std::borrow::Cow;
+
+/// `1 line`, `2 lines`.
+pub(crate) fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+pub(crate) fn shorten(text: &str, most: usize) -> Cow<'_, str> {
+    match text.char_indices().nth(most) {
+        Some((end, _)) => format!("{}…", &text[..end]).into(),
+        None => text.into(),
+    }
+}
+
+/// The known word that `typed` is most likely a slip for.
+pub(crate) fn nearest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let fold = |word: &str| {
+        word.chars().take(100).filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect::<String>()
+    };
+    let typed = fold(typed);
+    let close = known.into_iter().filter_map(|word| {
+        let folded = fold(word);
+        let distance = strsim::osa_distance(&typed, &folded);
+        let begins_alike =
+            typed.len().min(folded.len()) >= 4 && (folded.starts_with(&typed) || typed.starts_with(&folded));
+        (distance <= typed.len().div_ceil(3) || begins_alike).then_some((distance, word))
+    });
+    close.min_by_key(|(distance, _)| *distance).map(|(_, word)| word)
+}
+
+/// A sentence that names the nearest known word, or else lists them.
+pub(crate) fn suggest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    let known: Vec<_> = known.into_iter().collect();
+    match nearest(typed, known.iter().copied()) {
+        Some(word) => format!("Did you mean `{word}`?"),
+        None if known.is_empty() => "There are none.".into(),
+        None => format!("The choices are: {}.", shorten(&known.join(", "), 500)),
+    }
+}
+
+/// A command line that a shell reads back as exactly these words.
+pub(crate) fn shell_words<S: AsRef<str>>(words: impl IntoIterator<Item = S>) -> String {
+    let quote = |word: S| {
+        let word = word.as_ref();
+        if word.chars().any(char::is_control) {
+            let escape = |c: char| match c {
+                _ if c.is_control() || c == '\'' || c == '\\' => {
+                    c.to_string().bytes().map(|byte| format!("\\{byte:03o}")).collect()
+                }
+                _ => c.to_string(),
+            };
+            return format!("$'{}'", word.chars().map(escape).collect::<String>());
+        }
+        match word.chars().all(|c| c.is_ascii_alphanumeric() || "_-./:=,+@".contains(c)) && !word.is_empty() {
+            true => word.to_owned(),
+            false => format!("'{}'", word.replace('\'', r"'\''")),
+        }
+    };
+    words.into_iter().map(quote).collect::<Vec<_>>().join(" ")
+}

@@ -1,0 +1,202 @@
+//! A test made ready to run: any input, on any schedule, judged by any expectations.
+
+use crate::compare::{Actual, Mismatch, Wanted, judge};
+use crate::engine::{Execution, InputFile, JobError, Memory, Observe, Plan, Schedule, execute};
+use crate::hadoop::{Cache, SideInput};
+use crate::job::{Counters, Env, Meter, Pair, PartName, Side, Stage, Watch, settings};
+use crate::record::{Records, Value};
+use crate::spec::{Given, Test};
+use anyhow::Result;
+use std::borrow::Cow;
+use std::hash::BuildHasher;
+use std::sync::Arc;
+
+pub(crate) struct Trial<'a> {
+    pub test: &'a Test,
+    pub plan: &'a Plan,
+    /// In memory, so that every schedule sees the same bytes.
+    pub inputs: Vec<InputFile>,
+    pub wanted: Cow<'a, Wanted>,
+    pub env: Env,
+    _side_files: Cache,
+}
+
+/// One run's results.
+#[derive(Default)]
+pub(crate) struct Ran {
+    pub execution: Execution,
+    pub parts: Vec<(PartName, Records)>,
+}
+
+impl<'a> Trial<'a> {
+    pub fn prepare(test: &'a Test, is_local: bool, watch: Arc<Watch>) -> Result<Self> {
+        let plan = &test.plan;
+        let cache = SideInput::localize(
+            test.side.iter().filter(|side| is_local || matches!(side, SideInput::Text(..))),
+            &plan.limits,
+        )?;
+        let env = Env {
+            side_files: cache.files.clone().into(),
+            seed: Some(test.seed),
+            now: Some(test.now),
+            memo: plan.spawns().then(Arc::default),
+            watch,
+            ..Env::default()
+        };
+        let inputs = match &test.given {
+            Given::Files(files) => {
+                let mut held = 0;
+                plan.readable(
+                    files
+                        .iter()
+                        .map(|file| file.load(held, &plan.limits).inspect(|file| held += file.len()))
+                        .collect::<Result<_>>()?,
+                )?
+            }
+            Given::Records(pairs) => {
+                let (stage, pairs) =
+                    (plan.stage.unwrap_or_default(), pairs.iter().map(|(key, value)| (key, value)).collect::<Vec<_>>());
+                let records = plan.steps[0].tasks.accept(stage, &pairs, &env)?;
+                let as_line = |(key, value): (&[u8], &[u8])| [key, b"\t", value, b"\n"].concat();
+                match plan.spawns() && stage == Stage::Map {
+                    true => vec![InputFile::text("input", records.iter().flat_map(as_line).collect::<Vec<_>>())],
+                    false => vec![InputFile::records("input", records)],
+                }
+            }
+        };
+        let mut wanted = Cow::Borrowed(&test.wanted);
+        if test.wanted.each_output().any(|(_, output)| output.all.as_ref().is_some_and(|all| !all.files.is_empty())) {
+            let lists = wanted.to_mut().each_output_mut().filter_map(|(_, output)| output.all.as_mut());
+            lists.filter(|all| !all.files.is_empty()).try_for_each(|all| all.read_files(&plan.limits))?;
+        }
+        Ok(Self { test, plan, inputs, wanted, env, _side_files: cache })
+    }
+
+    pub fn run(&self, inputs: &[InputFile], schedule: &Schedule, observe: Observe) -> Ran {
+        self.run_in(&self.env, inputs, schedule, observe)
+    }
+
+    /// Runs the case's input afresh, with no result of an earlier run reused.
+    pub fn repeat(&self, repeat: u64, schedule: &Schedule, observe: Observe) -> Ran {
+        self.run_in(&Env { repeat, ..self.env.clone() }, &self.inputs, schedule, observe)
+    }
+
+    fn run_in(&self, env: &Env, inputs: &[InputFile], schedule: &Schedule, observe: Observe) -> Ran {
+        let meter = Meter::new(self.plan.limits);
+        let memory = Memory::new(&meter, None);
+        let execution = execute(self.plan, inputs, schedule, env, &meter, &memory, observe);
+        Ran { execution, parts: memory.into_parts() }
+    }
+
+    /// Counters follow the number of tasks, so only a case's first run answers for them.
+    pub fn view<'b>(&'b self, ran: &'b Ran, with_counters: bool) -> View<'b> {
+        View { trial: self, ran, with_counters }
+    }
+
+    pub fn judge(&self, wanted: &Wanted, ran: &Ran) -> Vec<Mismatch> {
+        judge(wanted, &self.view(ran, false))
+    }
+
+    /// Equal for two runs that no expectation of this case can tell apart. None if the run failed.
+    pub fn digest(&self, ran: &Ran) -> Option<u64> {
+        let is_ordered = self.wanted.each_output().any(|(_, output)| output.ordered);
+        let hasher = foldhash::quality::FixedState::default();
+        let records = ran
+            .parts
+            .iter()
+            .flat_map(|(part, records)| records.iter().map(|record| hasher.hash_one((&part.output, record))));
+        ran.execution.error.is_none().then(|| {
+            records
+                .fold(0u64, |sum, hash| if is_ordered { hasher.hash_one((sum, hash)) } else { sum.wrapping_add(hash) })
+        })
+    }
+
+    pub fn process_starts(&self) -> usize {
+        self.env.memo.as_ref().map_or(0, |memo| memo.starts())
+    }
+
+    /// Some records of one of the plan's steps, as a spec sees them.
+    pub fn read(&self, step: usize, side: Side, records: &Records) -> Result<Vec<Pair>> {
+        let mut pairs = Vec::new();
+        self.plan.steps[step].tasks.read(side, None, records, &self.env, &mut |pair| {
+            pairs.push(pair);
+            Ok(())
+        })?;
+        Ok(pairs)
+    }
+}
+
+pub(crate) struct View<'a> {
+    trial: &'a Trial<'a>,
+    ran: &'a Ran,
+    with_counters: bool,
+}
+
+impl View<'_> {
+    /// The output as its part files would hold it.
+    pub fn lines(&self, output: Option<&str>) -> Result<Vec<Vec<u8>>> {
+        let side = |value: &Value| {
+            if let Value::Bytes(bytes) = value { bytes.to_vec() } else { value.plain().into_owned().into() }
+        };
+        let line = |(key, value): Pair| match value {
+            Value::Null if key != Value::Text("".into()) => side(&key),
+            value => [side(&key), side(&value)].join(&b'\t'),
+        };
+        Ok(self.records(output, true)?.into_iter().map(line).collect())
+    }
+}
+
+impl Actual for View<'_> {
+    fn error(&self) -> Option<&JobError> {
+        self.ran.execution.error.as_deref()
+    }
+
+    fn counters(&self) -> Option<&Counters> {
+        self.with_counters.then_some(&self.ran.execution.tally.counters)
+    }
+
+    fn outputs(&self) -> Vec<&str> {
+        let mut names: Vec<_> = self
+            .ran
+            .parts
+            .iter()
+            .filter(|(_, records)| records.len() > 0)
+            .filter_map(|(part, _)| part.output.as_deref())
+            .collect();
+        names.dedup();
+        names
+    }
+
+    fn records(&self, output: Option<&str>, as_lines: bool) -> Result<Vec<Pair>> {
+        let (plan, step) = (self.trial.plan, self.trial.plan.last());
+        let parts: Vec<_> = self
+            .ran
+            .parts
+            .iter()
+            .filter(|(part, _)| part.output.as_deref() == output)
+            .map(|(_, records)| records)
+            .collect();
+        let (meter, count) = (Meter::new(plan.limits), parts.iter().map(|records| records.len()).sum::<usize>());
+        // Decoded records are far larger than their bytes, and pairing them takes more again.
+        meter.hold(count * 128 + parts.iter().map(|records| records.bytes().len() * 2).sum::<usize>())?;
+        let records = match parts[..] {
+            [one] => Cow::Borrowed(one),
+            _ => Cow::Owned(parts.iter().flat_map(|records| records.iter()).collect()),
+        };
+        let side = if output.is_some() { Side::Named } else { plan.side() };
+        let (mut pairs, separator) =
+            (Vec::with_capacity(count), as_lines.then(|| step.settings.separator(settings::OUTPUT_SEPARATOR)));
+        step.tasks.read(side, separator, &records, &self.trial.env, &mut |pair| {
+            let mut inner_values = 0;
+            for side in [&pair.0, &pair.1] {
+                side.any(&mut |_| {
+                    inner_values += 1;
+                    false
+                });
+            }
+            pairs.push(pair);
+            if inner_values > 2 { meter.hold(inner_values * 40) } else { Ok(()) }
+        })?;
+        Ok(pairs)
+    }
+}

@@ -1,0 +1,205 @@
+//! The edits that would make one case expect what its job gave.
+
+use super::alignment::Alignment;
+use super::editor::{Edit, Editor, Fresh, apply};
+use super::expect_file::{Rewrite, rewrite};
+use super::records::{Change, fresh};
+use crate::compare::{Actual, Expectations, Rules};
+use crate::job::Counters;
+use crate::record::{Node, Value};
+use crate::spec::{Case, parse, write};
+use crate::support::nearest;
+use crate::trial::{Ran, Trial, View};
+use anyhow::{Context, Result, anyhow};
+use std::collections::BTreeMap;
+
+pub(super) struct Proposal {
+    pub edits: Vec<Edit>,
+    pub files: Vec<Rewrite>,
+}
+
+impl Proposal {
+    pub fn is_empty(&self) -> bool {
+        self.edits.iter().all(|(span, text)| span.start == span.end && text.is_empty()) && self.files.is_empty()
+    }
+}
+
+pub(super) fn propose(case: &Case, trial: &Trial, ran: &Ran) -> Result<Proposal> {
+    let (tree, own) = case.tree().zip(case.own()).context("the case was not read")?;
+    let (view, wanted, mut files) = (trial.view(ran, true), &trial.wanted, Vec::new());
+    let mut case_editor = CaseEditor { case, own, editor: Editor::new(&case.source, &tree.comments) };
+    let is_blank = |node: Option<&Node>| node.is_none_or(Node::is_blank);
+
+    let mut changes = Vec::new();
+    for (output, expectations) in wanted.each_output() {
+        let holder = if output.is_some() {
+            case_editor.node("outputs").zip(output).and_then(|(outputs, name)| outputs.get(name)?.get("expect"))
+        } else {
+            case_editor.node("expect")
+        };
+        changes
+            .extend(change(&view, output, expectations, is_blank(holder), &mut files)?.map(|change| (output, change)));
+    }
+    if let Some((_, change)) = changes.iter().find(|(output, _)| output.is_none()) {
+        case_editor.edit(
+            "expect",
+            || fresh(&change.actual),
+            |editor, parent, entry| change.apply(editor, parent, entry),
+        )?;
+    }
+    let mut unmentioned = Vec::new();
+    for name in view
+        .outputs()
+        .into_iter()
+        .filter(|name| wanted.main.all.is_some() && wanted.outputs.iter().all(|(known, _)| known != name))
+    {
+        unmentioned.push((write::text(name, false), fresh(&view.records(Some(name), false)?).under("expect")));
+    }
+    if !unmentioned.is_empty() || changes.iter().any(|(output, _)| output.is_some()) {
+        let (has_more, more) = (!unmentioned.is_empty(), Fresh::mapping(unmentioned));
+        case_editor.edit(
+            "outputs",
+            || Fresh { flow: more.flow.clone(), lines: more.lines.clone() },
+            |editor, _, (_, outputs)| {
+                for (output, change) in &changes {
+                    let holder = output.and_then(|name| outputs.get(name));
+                    holder
+                        .and_then(|holder| Some((holder, holder.entry("expect")?)))
+                        .into_iter()
+                        .for_each(|(holder, entry)| change.apply(editor, holder, entry));
+                }
+                if has_more {
+                    editor.extend(outputs, &more);
+                }
+            },
+        )?;
+    }
+    counters(&mut case_editor, trial, &ran.execution.tally.counters)?;
+    Ok(Proposal { edits: case_editor.editor.edits, files })
+}
+
+/// What to change in an `expect`. For an `expect_file`, adds to `files` instead.
+fn change<'a>(
+    view: &View,
+    output: Option<&str>,
+    wanted: &'a Expectations,
+    is_blank: bool,
+    files: &mut Vec<Rewrite>,
+) -> Result<Option<Change<'a>>> {
+    let Some(list) = &wanted.all else { return Ok(None) };
+    let (actual, rules) = (view.records(output, list.as_lines)?, Rules::within(wanted.tolerance));
+    let alignment = Alignment::of(&list.records, &actual, wanted.ordered, rules);
+    let is_unwritten = if list.files.is_empty() {
+        is_blank
+    } else {
+        list.files.iter().any(|expected| expected.file.path.as_ref().is_some_and(|path| !path.exists()))
+    };
+    if alignment.is_same() && !is_unwritten {
+        return Ok(None);
+    }
+    let lines = list.as_lines.then(|| view.lines(output)).transpose()?;
+    if !list.files.is_empty() {
+        files.extend(rewrite(list, &alignment, &lines.unwrap_or_default())?);
+        return Ok(None);
+    }
+    Ok(Some(Change { expected: &list.records, actual, lines, alignment, rules }))
+}
+
+fn counters(case_editor: &mut CaseEditor, trial: &Trial, actual: &Counters) -> Result<()> {
+    let wanted = &trial.wanted;
+    let known: Vec<_> = actual.user().map(|(group, name, _)| format!("{group}/{name}")).collect();
+    let changed: Vec<_> = (wanted.counters.iter().filter(|counter| !counter.value.has_matcher()))
+        .filter_map(|counter| {
+            // To write 0 for a misspelt counter would make the slip pass for good.
+            let is_slip =
+                || nearest(&format!("{}/{}", counter.group, counter.name), known.iter().map(String::as_str)).is_some();
+            let value = actual.get(&counter.group, &counter.name).or_else(|| (!is_slip()).then_some(0))?;
+            (!counter.value.matches_key(&Value::Int(value))).then_some((counter, value))
+        })
+        .collect();
+    let mut extra = BTreeMap::<_, Vec<_>>::new();
+    for (group, name, value) in
+        actual.user().filter(|_| wanted.strict_counters.is_some() && !wanted.counters.is_empty())
+    {
+        if !wanted.counters.iter().any(|counter| counter.group == group && counter.name == name) {
+            extra.entry(group).or_default().push((name, value));
+        }
+    }
+    if changed.is_empty() && extra.is_empty() {
+        return Ok(());
+    }
+    case_editor.edit(
+        "expect_counters",
+        || Fresh::inline("{}".into()),
+        |editor, _, (_, groups)| {
+            for (counter, value) in &changed {
+                groups
+                    .get(&counter.group)
+                    .and_then(|group| group.get(&counter.name))
+                    .into_iter()
+                    .for_each(|node| editor.replace_node(node, &value.to_string()));
+            }
+            let mut new_groups = Vec::new();
+            for (group, counters) in &extra {
+                let more = Fresh::mapping(
+                    counters
+                        .iter()
+                        .map(|(name, value)| (write::text(name, false), Fresh::inline(value.to_string())))
+                        .collect(),
+                );
+                match groups.get(group) {
+                    Some(node) => editor.extend(node, &more),
+                    None => new_groups.push((write::text(group, false), more)),
+                }
+            }
+            if !new_groups.is_empty() {
+                editor.extend(groups, &Fresh::mapping(new_groups));
+            }
+        },
+    )
+}
+
+struct CaseEditor<'a> {
+    case: &'a Case,
+    own: &'a Node,
+    editor: Editor<'a>,
+}
+
+impl<'a> CaseEditor<'a> {
+    fn node(&self, name: &str) -> Option<&'a Node> {
+        self.case.entries().into_iter().find(|(key, _)| *key == name).map(|(_, node)| node)
+    }
+
+    /// Edits one of the case's entries. One that it shares with other cases is first copied into it.
+    fn edit(
+        &mut self,
+        name: &str,
+        new: impl FnOnce() -> Fresh,
+        edit: impl FnOnce(&mut Editor, &Node, &(Node, Node)),
+    ) -> Result<()> {
+        let own_entry = self.own.entry(name).filter(|(key, _)| !key.aliased);
+        let value = match self.node(name).filter(|node| !node.is_blank() || own_entry.is_some()) {
+            None => new(),
+            Some(node) => {
+                let mut is_shared =
+                    node.aliased || node.entries().unwrap_or_default().iter().any(|(key, _)| key.aliased);
+                node.walk(&mut |inner| is_shared |= inner.aliased && name != "expect");
+                if let Some(entry) = own_entry.filter(|_| !is_shared) {
+                    edit(&mut self.editor, self.own, entry);
+                    return Ok(());
+                }
+                let copy = self.case.source.edited(format!("{{it: {}}}", write::flow(node)));
+                let tree = parse(&copy).map_err(|problem| anyhow!(problem.message))?;
+                let (mut editor, parent) = (Editor::new(&copy, &[]), &tree.documents[0]);
+                edit(&mut editor, parent, parent.entry("it").context("the copy is damaged")?);
+                let text = apply(&copy.text, editor.edits);
+                Fresh::inline(text["{it: ".len()..text.len() - 1].into())
+            }
+        };
+        match own_entry {
+            Some(entry) => self.editor.fill(self.own, entry, &value),
+            None => self.editor.extend(self.own, &value.under(name)),
+        }
+        Ok(())
+    }
+}
