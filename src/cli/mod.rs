@@ -16,7 +16,7 @@ mod watch;
 
 use crate::job::Registry;
 use crate::report::{Doc, Role, describe_problems};
-use crate::spec::{Catalog, Found, Missing};
+use crate::spec::{Catalog, Found, Missing, Origin};
 use crate::support::cleanup;
 use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand, ValueEnum};
@@ -97,6 +97,25 @@ struct Shell {
 }
 
 impl Shell {
+    /// Says where a job may not be the one that the user thinks.
+    fn notices<'a>(&self, used: impl IntoIterator<Item = &'a Found>) -> Vec<Doc> {
+        let (mut demonstrations, mut notes) = (Vec::new(), Vec::new());
+        for Found { name, origin, .. } in used {
+            match origin {
+                Origin::Demonstration => demonstrations.push(&**name),
+                Origin::File { path, hides_demonstration: true } => {
+                    notes.push(format!("used {} in place of the demonstration job `{name}`", path.display()))
+                }
+                _ => {}
+            }
+        }
+        notes.extend(
+            (!demonstrations.is_empty())
+                .then(|| format!("used mrspec's built-in demonstration job: {}", demonstrations.join(", "))),
+        );
+        notes.iter().map(|note| Doc::default().put(Role::Faint, format!("note: {note}")).clone()).collect()
+    }
+
     /// A job, as seen from the current folder.
     fn job(&self, name: &str) -> Result<Found> {
         self.catalog.find(name, Path::new("")).map_err(|missing| match missing {

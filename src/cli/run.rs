@@ -95,10 +95,7 @@ impl Run {
     pub fn run(self, shell: &Shell) -> Result<bool> {
         let found = shell.job(&self.words[0])?;
         let request = self.request(&found.job).map_err(usage)?;
-        found
-            .notice()
-            .into_iter()
-            .for_each(|notice| shell.console.warn(Doc::default().put(Role::Faint, format!("note: {notice}"))));
+        shell.notices([&found]).iter().for_each(|notice| shell.console.warn(notice));
         let mut doc = Doc::default();
         let ended = match self.engine {
             Engine::Hadoop => run_on_hadoop::run(shell, &request, self.dry_run)?,

@@ -13,7 +13,7 @@ use crate::support::{cores, count, in_parallel, lock, replace_file, shell_words}
 use crate::update::update;
 use anyhow::{Context, Result};
 use clap::Args;
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, HashSet};
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
@@ -23,6 +23,8 @@ use std::time::{Duration, Instant};
 const MOST_LISTED: usize = 50;
 /// How often a log hears how far a long run has come.
 const LOG_PROGRESS: Duration = Duration::from_secs(30);
+
+type Format = fn(&[Entry]) -> Result<Vec<u8>>;
 
 #[derive(Args)]
 pub(super) struct Test {
@@ -114,14 +116,11 @@ impl Test {
         };
         let entries = self.run_cases(shell, &cases, &options, threads);
 
-        let notices: BTreeSet<_> =
-            cases.iter().flat_map(|case| &case.test).filter_map(|test| test.found.notice()).collect();
-        notices
-            .into_iter()
-            .for_each(|notice| shell.console.say(Doc::default().put(Role::Faint, format!("note: {notice}"))));
+        let used: BTreeMap<_, _> =
+            cases.iter().flat_map(|case| &case.test).map(|test| (&test.found.name, &test.found)).collect();
+        shell.notices(used.into_values()).iter().for_each(|notice| shell.console.say(notice));
         shell.console.say(&summary(&entries, cases.len(), started.elapsed()));
-        let formats: [(_, fn(&[Entry]) -> Result<Vec<u8>>); 3] =
-            [(&self.junit, junit), (&self.json, json), (&self.html, html)];
+        let formats: [(_, Format); 3] = [(&self.junit, junit), (&self.json, json), (&self.html, html)];
         let written = formats.into_iter().filter_map(|(path, format)| Some((path.as_ref()?, format(&entries)))).map(
             |(path, report)| match path.to_str() {
                 Some("-" | "/dev/stdout") => report.map(|report| shell.console.write(&report)),

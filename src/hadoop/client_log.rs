@@ -54,7 +54,7 @@ impl ClientLog {
         {
             (self.exit_code, self.task_failed) = (Some(code), true);
         }
-        let level = line.splitn(4, ' ').nth(2).filter(|level| {
+        let level = line.split(' ').nth(2).filter(|level| {
             line.starts_with(char::is_numeric) && ["INFO", "WARN", "ERROR", "FATAL", "DEBUG"].contains(level)
         });
         let is_trace = ["java.", "org.apache.", "Caused by: ", "Error: ", "Exception in thread"]

@@ -21,7 +21,6 @@ pub(super) const DESCENDING: &str = "mrspec::Descending";
 #[serde(rename = "mrspec::Descending")]
 pub struct Descending<T>(pub T);
 
-#[expect(clippy::non_canonical_partial_ord_impl, reason = "T may be a float")]
 impl<T: PartialOrd> PartialOrd for Descending<T> {
     fn partial_cmp(&self, other: &Self) -> Option<std::cmp::Ordering> {
         other.0.partial_cmp(&self.0)

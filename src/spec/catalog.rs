@@ -27,21 +27,6 @@ pub(crate) struct Found {
     _cache: Option<Arc<Cache>>,
 }
 
-impl Found {
-    /// What a run should say, where the job may not be the one that the user thinks.
-    pub fn notice(&self) -> Option<String> {
-        match &self.origin {
-            Origin::Demonstration => Some(format!("`{}` is a demonstration job built into mrspec", self.name)),
-            Origin::File { path, hides_demonstration: true } => Some(format!(
-                "`{}` is the job file {}, in place of the demonstration job of that name",
-                self.name,
-                path.display()
-            )),
-            _ => None,
-        }
-    }
-}
-
 pub(crate) enum Missing {
     /// The cause and the cure.
     Name(String, String),
@@ -60,8 +45,10 @@ impl Missing {
 #[derive(Default)]
 struct JobFile {
     paths: Vec<PathBuf>,
-    loaded: OnceLock<Result<(Arc<Job>, Arc<Cache>), Vec<Problem>>>,
+    loaded: OnceLock<Loaded>,
 }
+
+type Loaded = Result<(Arc<Job>, Arc<Cache>), Vec<Problem>>;
 
 type JobFolder = Result<BTreeMap<String, JobFile>, String>;
 

@@ -4,7 +4,7 @@ use anyhow::{Context, Result, bail};
 use std::collections::BTreeMap;
 
 /// Gives the id in `key`, which is `Function:id`, and what the function makes of `values`.
-pub(super) fn aggregate<'a>(key: &'a str, values: impl Iterator<Item = Result<String>>) -> Result<(&'a str, String)> {
+pub(super) fn aggregate(key: &str, values: impl Iterator<Item = Result<String>>) -> Result<(&str, String)> {
     let (function, id) = key
         .split_once(':')
         .with_context(|| format!("`aggregate` needs keys such as `LongValueSum:{key}`, and got `{key}`"))?;

@@ -181,7 +181,7 @@ impl Child<'_, '_> {
     }
 }
 
-fn shipped_help<'a>(files: &mut dyn Iterator<Item = &'a SideFile>) -> String {
+fn shipped_help(files: &mut dyn Iterator<Item = &SideFile>) -> String {
     let names: Vec<_> = files.map(|file| file.name.as_str()).collect();
     let has = if names.is_empty() { "none".into() } else { names.join(", ") };
     format!(
