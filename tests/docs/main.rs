@@ -1,2 +1,35 @@
+//! The README and the manual are true: their specs pass, their output is real, and their links lead somewhere.
+
+mod follow;
+#[path = "../../src/cli/starter/lib.rs"]
+mod my_jobs;
+#[expect(dead_code, reason = "it only has to compile")]
+mod my_jobs_specs;
+mod page;
 #[path = "../support/mod.rs"]
 mod support;
+
+use page::Page;
+use support::{Project, repository};
+
+#[test]
+fn the_readme_can_be_followed() {
+    follow::follow("README.md");
+}
+
+#[test]
+fn the_readmes_rust_job_passes_its_spec() {
+    let page = Page::read("README.md");
+    let spec = page.blocks.iter().find(|block| block.attribute("file") == Some("specs/count_words.yaml")).unwrap();
+    let cases = Project::new().cases(&my_jobs::registry(), &spec.body);
+    assert_eq!(cases[0].status, mrspec::Status::Passed, "{}", cases[0].message);
+}
+
+#[test]
+fn rust_examples_come_from_files_that_are_compiled() {
+    for block in Page::all().iter().flat_map(|page| &page.blocks).filter(|block| block.language() == "rust") {
+        let file = block.attribute("from").unwrap_or_else(|| panic!("{} needs `from=FILE`", block.place));
+        let source = std::fs::read_to_string(repository().join(file)).unwrap();
+        assert!(source.contains(&block.body), "{} is not in {file}", block.place);
+    }
+}
