@@ -115,3 +115,6 @@ fn cut_by_size(step: &PlannedStep, file: &InputFile, whole: Split, size: u64, sp
     splits.push(split);
     Ok(())
 }
+
+#[cfg(test)]
+mod tests;

@@ -29,10 +29,10 @@ impl KeyFields {
             match word.strip_prefix("-k") {
                 Some(range) => {
                     let range = if range.is_empty() { words.next().unwrap_or_default() } else { range };
-                    specs.push(
-                        Spec::parse(range)
-                            .with_context(|| format!("`-k{range}` is not of the form `-k2,2` or `-k2.1,2.4nr`"))?,
-                    );
+                    let spec = Spec::parse(range)
+                        .with_context(|| format!("`-k{range}` is not of the form `-k2,2` or `-k2.1,2.4nr`"))?;
+                    ensure!(!(1..spec.start.0).contains(&spec.end.0), "`-k{range}` ends before it starts");
+                    specs.push(spec);
                 }
                 None if word == "-rn" => bail!("Hadoop silently ignores `-rn`; write `-nr`"),
                 None => {

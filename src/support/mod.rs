@@ -2,6 +2,8 @@
 
 pub(crate) mod cleanup;
 mod files;
+#[cfg(test)]
+pub(crate) mod golden;
 mod line_cutter;
 mod parallel;
 mod pump;
