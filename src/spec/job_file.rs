@@ -9,7 +9,7 @@ use crate::hadoop::{Cache, Shipped};
 use crate::job::{Job, Limits, Settings, SideFile, Step, settings};
 use crate::record::{Node, Span};
 use crate::streaming::{Commands, Mrjob, Program, Reduce};
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use std::cell::RefCell;
 use std::path::{Path, PathBuf};
 
@@ -128,7 +128,11 @@ impl Reader {
             shared.env.push((name.into(), value));
         }
         for node in fields.items("files") {
-            let file = self.ship(node.text().unwrap_or_default(), false);
+            let file = self.ship(node.text().unwrap_or_default(), false).and_then(|file| {
+                let is_taken = shared.files.iter().any(|other| other.name == file.name && other.path != file.path);
+                ensure!(!is_taken, "two files are named `{}`; rename one with `path#name`", file.name);
+                Ok(file)
+            });
             shared.files.extend(self.problems.check(node.span, file));
         }
         shared

@@ -1,19 +1,20 @@
 //! Runs one program as a task: its input, its output, its `reporter:` lines and its exit.
 
+use super::failure::Failure;
 use super::workspace::Workspace;
 use super::{Commands, Program};
-use crate::job::{Fault, FaultKind, Limit, SideFile, Stage, Tally, Task};
+use crate::job::{Fault, FaultKind, Limit, Stage, Tally, Task};
 use crate::support::{LineCutter, Pipes, pump};
 use anyhow::Result;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
-use std::io::ErrorKind;
-use std::os::unix::process::ExitStatusExt;
 use std::sync::Arc;
 
 /// Hadoop's stdin buffer. A program that stops reading sooner than this goes unnoticed there.
 const STDIN_BUFFER: usize = 128 << 10;
 const MOST_REMEMBERED: usize = 2 << 20;
 const SHOWN_LINES: usize = 15;
+/// What a line that is no record counts for besides its bytes, so that endless short ones soon meet the limit.
+const DISCARDED_LINE_COST: usize = 128;
 
 /// Appends a line of input, and says whether there was one.
 pub(super) type Feed<'a> = &'a mut dyn FnMut(&mut Vec<u8>) -> Result<bool>;
@@ -35,7 +36,7 @@ pub(super) fn run(program: &Program, commands: &Commands, task: &Task, feed: Fee
         task.run.step,
         task.run.env.repeat,
     ));
-    let mut ignore = |_: &[u8]| Ok(());
+    let mut ignore = |line: &[u8]| task.run.meter.emit(line.len() + DISCARDED_LINE_COST);
     let mut child = Child {
         task,
         feed,
@@ -99,13 +100,15 @@ impl Child<'_, '_> {
                 command.env("PYTHONHASHSEED", (work as u32).to_string());
             }
         }
+        let folder = workspace.folder.clone();
+        let failure = Failure { program, shipped: files().collect(), folder: &folder };
         let fault = match pump(&mut command, self) {
-            Err(error) => cannot_start(program, &error, files()),
+            Err(error) => failure.to_start(&error),
             Ok(Err(error)) => error.downcast::<Fault>().unwrap_or_else(Fault::from_job),
             Ok(Ok(exit))
                 if !exit.status.success() && run.settings.parse("stream.non.zero.exit.is.failure")?.unwrap_or(true) =>
             {
-                self.failed_exit(program, exit.status, files())
+                failure.by_exit(exit.status, &self.tally.log.iter().map(String::as_str).collect::<Vec<_>>())
             }
             Ok(Ok(exit)) if exit.left_input && self.is_fed_past_buffer()? => Fault::new(
                 FaultKind::Job,
@@ -132,37 +135,6 @@ impl Child<'_, '_> {
         Ok(())
     }
 
-    fn failed_exit<'a>(
-        &self,
-        program: &Program,
-        status: std::process::ExitStatus,
-        mut files: impl Iterator<Item = &'a SideFile> + Clone,
-    ) -> Fault {
-        let said = Vec::from(self.tally.log.clone()).join("\n");
-        let message = match status.code() {
-            Some(code) => format!("it ended with exit status {code}"),
-            None => format!("it was killed by signal {}", status.signal().unwrap_or_default()),
-        };
-        let is_script = |name: &&str| {
-            [".py", ".awk", ".sh", ".rb", ".pl", ".js", ".R", ".php"].iter().any(|ending| name.ends_with(ending))
-        };
-        let is_there =
-            |name: &&str| self.workspace.as_ref().is_some_and(|workspace| workspace.folder.join(name).exists());
-        if let Some(script) = program.names().filter(is_script).find(|name| !is_there(name) && said.contains(name)) {
-            return Fault::setup(format!("the script `{script}` is missing, and {message}"))
-                .help(shipped_help(&mut files));
-        }
-        if matches!(status.code(), Some(126 | 127)) {
-            return Fault::setup(format!("{message}, which means that a program it needs is missing or cannot be run"));
-        }
-        let misses_file = ["No such file", "No module named", "cannot open"].iter().any(|sign| said.contains(sign));
-        Fault {
-            said: Some(said),
-            help: misses_file.then(|| shipped_help(&mut files)),
-            ..Fault::new(FaultKind::Job, message)
-        }
-    }
-
     fn with_details(&self, mut fault: Fault, program: &Program) -> Fault {
         fault.details.push(("command".into(), program.line.clone()));
         let log = &self.tally.log;
@@ -178,32 +150,6 @@ impl Child<'_, '_> {
         let label = if is_all { "its input" } else { "start of its input" };
         fault.details.push((label.into(), if shown.is_empty() { "(none)".into() } else { shown.join("\n") }));
         fault
-    }
-}
-
-fn shipped_help(files: &mut dyn Iterator<Item = &SideFile>) -> String {
-    let names: Vec<_> = files.map(|file| file.name.as_str()).collect();
-    let has = if names.is_empty() { "none".into() } else { names.join(", ") };
-    format!(
-        "As on a cluster, a task has only the files that are shipped with it (here: {has}). List others under `files` in the job file, or `side_files` in the spec."
-    )
-}
-
-fn cannot_start<'a>(
-    program: &Program,
-    error: &std::io::Error,
-    mut files: impl Iterator<Item = &'a SideFile> + Clone,
-) -> Fault {
-    let name = &program.words[0];
-    let is_shipped = files.clone().any(|file| name.trim_start_matches("./").split('/').next() == Some(&file.name));
-    match error.kind() {
-        ErrorKind::NotFound if is_shipped => {
-            Fault::setup(format!("`{name}` cannot start: it, or the program that its `#!` line names, is missing"))
-        }
-        ErrorKind::NotFound => Fault::setup(format!("the program `{name}` was not found"))
-            .help(format!("Install it, or put it beside the job file. {}", shipped_help(&mut files))),
-        _ => Fault::setup(format!("the program `{name}` cannot start: {error}"))
-            .help(format!("A script needs a `#!` line, or its interpreter in the command, as in `python3 {name}`.")),
     }
 }
 
@@ -231,7 +177,7 @@ impl Pipes for Child<'_, '_> {
         let run = self.task.run;
         let prefix = run.settings.get("stream.stderr.reporter.prefix").unwrap_or("reporter:");
         self.cutters[1].cut(piece, |line| {
-            run.meter.emit(line.len() + 128)?;
+            run.meter.emit(line.len() + DISCARDED_LINE_COST)?;
             let line = String::from_utf8_lossy(line);
             let report = line.strip_prefix(prefix).unwrap_or_default();
             if let Some((group, name, amount)) = report.strip_prefix("counter:").and_then(parse_counter) {

@@ -54,6 +54,29 @@ impl Program {
         split(&self.line).iter().map(|(word, _)| word).eq(&self.words)
     }
 
+    /// An unquoted word such as `a.py|sort`. Hadoop takes it as it is, which suits `sed s|a|b|` and little else.
+    pub fn word_with_operator(&self) -> Option<String> {
+        let mut words = split(&self.line).into_iter();
+        words.find(|(word, quoted)| !quoted && word.contains(['|', '>', '<'])).map(|(word, _)| word)
+    }
+
+    /// The script or module that the command gives to a well-known interpreter.
+    pub fn interpreted_file(&self) -> Option<&str> {
+        let mut arguments = self.words[1..].iter().map(String::as_str);
+        match self.tool() {
+            "awk" | "gawk" | "mawk" | "sed" => arguments.skip_while(|word| *word != "-f").nth(1),
+            "python" | "perl" | "ruby" | "node" | "php" | "Rscript" | "sh" | "bash" => {
+                arguments.find(|word| !word.starts_with('-'))
+            }
+            _ => None,
+        }
+    }
+
+    /// The program's name without its folder and version: `python` for `/usr/bin/python3.12`.
+    pub fn tool(&self) -> &str {
+        self.words[0].rsplit('/').next().unwrap_or_default().trim_end_matches(|c: char| c.is_ascii_digit() || c == '.')
+    }
+
     /// Whatever in the command could be a file's name, inside `sh -c "…"` and `--list=…` too.
     pub fn names(&self) -> impl Iterator<Item = &str> {
         let pieces = self.words.iter().flat_map(|word| word.split([' ', ';', '|', '<', '>', '&', '=']));

@@ -3,6 +3,7 @@
 mod aggregate;
 mod child;
 mod command;
+mod failure;
 mod key_fields;
 mod mrjob;
 mod protocol;

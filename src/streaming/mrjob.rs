@@ -74,9 +74,10 @@ impl Mrjob {
             files.extend(paths.iter().map(|path| ship(path, is_archive)).collect::<Result<Vec<_>>>()?);
         }
         let is_class = |class: &Option<String>, name: &str| class.as_ref().is_some_and(|class| class.ends_with(name));
+        let reads_pairs = is_class(&about.input_format, ".KeyValueTextInputFormat");
         for (class, known) in [
             (&about.partitioner, ".KeyFieldBasedPartitioner"),
-            (&about.input_format, "TextInputFormat"),
+            (&about.input_format, if reads_pairs { "" } else { ".TextInputFormat" }),
             (&about.output_format, ".TextOutputFormat"),
         ] {
             ensure!(
@@ -127,10 +128,10 @@ impl Mrjob {
                     .map_or(if combiner.is_some() { Reduce::Identity } else { Reduce::None }, Reduce::Program),
                 combiner,
                 partitions_by_fields: about.sort_values || about.partitioner.is_some(),
-                reads_pairs: number == 0 && is_class(&about.input_format, ".KeyValueTextInputFormat"),
+                reads_pairs: number == 0 && reads_pairs,
                 env: about.env.clone().into_iter().chain(mrjob.env.clone()).collect(),
                 files: files.clone(),
-                mrjob: Some(MrjobStep { mrjob: mrjob.clone(), number }),
+                mrjob: Some(MrjobStep { mrjob: mrjob.clone(), number, reduces: step.reducer.is_some() }),
                 ..Commands::default()
             };
             steps.push(commands.into_step(number, settings)?);
@@ -212,6 +213,7 @@ impl Pipes for Talk<'_> {
 pub(crate) struct MrjobStep {
     mrjob: Arc<Mrjob>,
     number: usize,
+    reduces: bool,
 }
 
 impl MrjobStep {
@@ -227,7 +229,10 @@ impl MrjobStep {
         if lines.is_empty() {
             return Ok(Vec::new());
         }
-        let place = if side == Side::Shuffle { "shuffle" } else { "output" };
+        let place = match side {
+            Side::Output { reduced } if reduced || !self.reduces => "output",
+            _ => "shuffle",
+        };
         let pairs: Vec<(Json, Json)> = self
             .mrjob
             .ask(&json!({"ask": "decode", "step": self.number, "where": place, "lines": lines}), Some(env))?;

@@ -5,34 +5,40 @@ Arguments: the script and its own arguments. Stdin holds one JSON request, and s
 
 from __future__ import annotations
 
-import importlib.util
+import enum
 import json
 import math
 import os
 import sys
+import types
 from typing import Any
 
 
+class Started(BaseException):
+    """Carries the job out of the script, at the point where a task would begin its work."""
+
+
 def load(script: str, args: list[str]) -> Any:
+    """Runs the script as `__main__`, as a task does, so that it picks the job and its pickles can be read."""
+    # This puts the script's folder in place of the current one, which a task does not import from.
+    sys.path[:] = [os.path.dirname(script), *filter(None, sys.path)]
     from mrjob.job import MRJob
 
-    sys.path.insert(0, os.path.dirname(script))
-    name = os.path.splitext(os.path.basename(script))[0]
-    spec = importlib.util.spec_from_file_location(name, script)
-    if spec is None or spec.loader is None:
-        sys.exit(f"{script} is not a Python file")
-    module = sys.modules[name] = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(module)
-    # What the script pickled as a task belongs to __main__.
-    for key, value in vars(module).items():
-        vars(sys.modules["__main__"]).setdefault(key, value)
-    jobs = [v for v in vars(module).values() if isinstance(v, type) and issubclass(v, MRJob)]
-    with open(script, "rb") as file:
-        source = file.read()
-    run = [job for job in jobs if f"{job.__name__}.run(".encode() in source]
-    if len(run) != 1:
-        sys.exit(f"{os.path.basename(script)} must end with exactly one call such as `MyJob.run()`")
-    return run[0](args)
+    def stop(job: Any) -> None:
+        raise Started(job)
+
+    MRJob.execute = stop
+    sys.argv = [script, *args]
+    module = sys.modules["__main__"] = types.ModuleType("__main__")
+    module.__file__ = script
+    try:
+        with open(script, "rb") as file:
+            exec(compile(file.read(), script, "exec"), vars(module))
+    except Started as started:
+        return started.args[0]
+    except SyntaxError as error:
+        sys.exit(f"SyntaxError: {error}")
+    sys.exit("it must end with a call such as `MyJob.run()`")
 
 
 def describe(job: Any) -> dict[str, Any]:
@@ -91,7 +97,11 @@ def exact(value: Any) -> Any:
         return {"int": str(value)}
     if isinstance(value, bytes):
         return value.decode("utf-8", "backslashreplace")
-    return value if value is None or isinstance(value, (bool, int, float, str)) else repr(value)
+    if value is None or isinstance(value, (bool, int, float, str)):
+        return value
+    # An object's own `repr` may hold its address, or hide what differs.
+    is_plain_object = not isinstance(value, (enum.Enum, type)) and getattr(value, "__dict__", None)
+    return exact(vars(value)) if is_plain_object else repr(value)
 
 
 def main() -> None:

@@ -57,8 +57,7 @@ impl Commands {
         };
         let runs_unseen_code = |program: &Program| {
             let name = program.words[0].rsplit('/').next().unwrap_or_default();
-            let is_known = TOOLS.contains(&name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.'))
-                || self.files.iter().any(|file| file.name == name);
+            let is_known = TOOLS.contains(&program.tool()) || self.files.iter().any(|file| file.name == name);
             !is_known
                 || has_sign(program.line.as_bytes())
                 || program
@@ -85,8 +84,7 @@ impl Commands {
             shuffled: types.clone(),
             output: types,
         };
-        let protocol = Protocol::read(&settings.for_tasks()?, &self)?;
-        Ok(Step { tasks: Arc::new(StreamingStep { commands: Arc::new(self), protocol, outline }), settings })
+        Ok(Step { tasks: Arc::new(StreamingStep::new(Arc::new(self), outline, &settings.for_tasks()?)?), settings })
     }
 }
 
@@ -94,9 +92,18 @@ pub(crate) struct StreamingStep {
     pub commands: Arc<Commands>,
     protocol: Protocol,
     outline: Outline,
+    combiner_shortens_keys: bool,
 }
 
 impl StreamingStep {
+    fn new(commands: Arc<Commands>, outline: Outline, settings: &Settings) -> Result<Self> {
+        let key_fields = |side| {
+            settings.parse(&format!("stream.num.{side}.output.key.fields")).map(|count| count.unwrap_or(1).max(1i32))
+        };
+        let combiner_shortens_keys = commands.combiner.is_some() && key_fields("reduce")? < key_fields("map")?;
+        Ok(Self { protocol: Protocol::read(settings, &commands)?, commands, outline, combiner_shortens_keys })
+    }
+
     /// Runs a combiner or reducer over one line for each value.
     fn run_on_groups(
         &self,
@@ -153,8 +160,7 @@ impl Tasks for StreamingStep {
     }
 
     fn configured(&self, settings: &Settings) -> Result<Option<Arc<dyn Tasks>>> {
-        let protocol = Protocol::read(settings, &self.commands)?;
-        Ok(Some(Arc::new(Self { commands: self.commands.clone(), protocol, outline: self.outline.clone() })))
+        Ok(Some(Arc::new(Self::new(self.commands.clone(), self.outline.clone(), settings)?)))
     }
 
     fn map(&self, task: &Task, items: &mut dyn Items, out: &mut Out) -> Result<()> {
@@ -283,6 +289,7 @@ impl Tasks for StreamingStep {
     }
 
     fn doubt(&self) -> Option<&str> {
-        self.protocol.doubt.as_deref()
+        const UNSORTED: &str = "Hadoop cuts a combiner's lines as it cuts a reducer's, so its keys have fewer fields than the mapper's, and the rest (such as mrjob's `SORT_VALUES`) is no longer sorted. Drop the combiner, or set `stream.num.reduce.output.key.fields` as high as `stream.num.map.output.key.fields`.";
+        self.protocol.doubt.as_deref().or(self.combiner_shortens_keys.then_some(UNSORTED))
     }
 }

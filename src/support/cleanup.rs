@@ -2,7 +2,7 @@
 
 use super::lock;
 use rustix::process::{Pid, Signal, kill_process_group};
-use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
+use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command};
@@ -19,7 +19,9 @@ static LIVE: Mutex<Live> = Mutex::new(Live { groups: Vec::new(), folders: Vec::n
 fn live() -> MutexGuard<'static, Live> {
     static WATCH: Once = Once::new();
     WATCH.call_once(|| {
-        let Ok(mut signals) = signal_hook::iterator::Signals::new([SIGINT, SIGTERM, SIGHUP]) else { return };
+        let ignored = ignored_signals();
+        let fatal = [SIGINT, SIGTERM, SIGHUP, SIGQUIT].into_iter().filter(|signal| ignored >> (signal - 1) & 1 == 0);
+        let Ok(mut signals) = signal_hook::iterator::Signals::new(fatal) else { return };
         std::thread::spawn(move || {
             let Some(signal) = signals.forever().next() else { return };
             // Held to the end, so that nothing new starts meanwhile.
@@ -28,6 +30,13 @@ fn live() -> MutexGuard<'static, Live> {
         });
     });
     lock(&LIVE)
+}
+
+/// A bit for each signal. To catch one of them would undo `nohup`.
+fn ignored_signals() -> u64 {
+    let status = fs::read_to_string("/proc/self/status").unwrap_or_default();
+    let mask = status.lines().find_map(|line| line.strip_prefix("SigIgn:"));
+    mask.and_then(|mask| u64::from_str_radix(mask.trim(), 16).ok()).unwrap_or(0)
 }
 
 fn clear() -> MutexGuard<'static, Live> {

@@ -1,0 +1,115 @@
+//! Why a program failed: by its own doing, which `expect_error` may want, or because it never got to run.
+
+use super::Program;
+use crate::job::{Fault, FaultKind, SideFile};
+use std::io::ErrorKind;
+use std::os::unix::process::ExitStatusExt;
+use std::path::Path;
+use std::process::ExitStatus;
+
+const SCRIPT_ENDINGS: [&str; 8] = [".py", ".awk", ".sh", ".rb", ".pl", ".js", ".R", ".php"];
+const SIGNS_OF_MISSING_FILE: [&str; 5] =
+    ["No such file", "No module named", "cannot open", "Could not open", "Cannot find module"];
+
+pub(super) struct Failure<'a> {
+    pub program: &'a Program,
+    pub shipped: Vec<&'a SideFile>,
+    /// Where the program ran.
+    pub folder: &'a Path,
+}
+
+impl Failure<'_> {
+    pub fn to_start(&self, error: &std::io::Error) -> Fault {
+        let name = &self.program.words[0];
+        match error.kind() {
+            ErrorKind::NotFound if self.folder.join(name).is_file() => {
+                Fault::setup(format!("`{name}` cannot start: the program that its `#!` line names is missing"))
+            }
+            ErrorKind::NotFound => Fault::setup(format!("the program `{name}` was not found"))
+                .help(format!("Install it, or put it beside the job file. {}", self.shipped_help())),
+            ErrorKind::ArgumentListTooLong | ErrorKind::InvalidInput => {
+                Fault::setup(format!("the program `{name}` cannot start: {error}"))
+                    .help("Every setting becomes an environment variable. Put a long or binary value in a side file.")
+            }
+            _ => Fault::setup(format!("the program `{name}` cannot start: {error}")).help(format!(
+                "A script needs a `#!` line, or its interpreter in the command, as in `python3 {name}`."
+            )),
+        }
+    }
+
+    pub fn by_exit(&self, status: ExitStatus, stderr: &[&str]) -> Fault {
+        let ended = match status.code() {
+            Some(code) => format!("it ended with exit status {code}"),
+            None => format!("it was killed by signal {}", status.signal().unwrap_or_default()),
+        };
+        let help = match self.program.word_with_operator() {
+            Some(word) => Some(format!("Hadoop runs a command with no shell, so `{word}` is one plain argument.")),
+            None => stderr.iter().any(|line| tells_of_missing_file(line)).then(|| self.shipped_help()),
+        };
+        let fault = if let Some(script) = self.missing_script(stderr) {
+            Fault::setup(format!("the script `{script}` is missing, and {ended}"))
+        } else if matches!(status.code(), Some(126 | 127)) {
+            Fault::setup(format!("{ended}, which means that a program it needs is missing or cannot be run"))
+        } else if is_broken_code(stderr) {
+            Fault::setup(format!("its code cannot be loaded, and {ended}"))
+        } else {
+            Fault { said: Some(without_quoted_code(stderr).join("\n")), ..Fault::new(FaultKind::Job, ended) }
+        };
+        Fault { help, ..fault }
+    }
+
+    fn missing_script(&self, stderr: &[&str]) -> Option<&str> {
+        let is_missing = |name: &&str| {
+            !self.folder.join(name).exists()
+                && stderr.iter().any(|line| line.contains(name) && tells_of_missing_file(line))
+        };
+        let scripts = self.program.names().filter(|name| SCRIPT_ENDINGS.iter().any(|ending| name.ends_with(ending)));
+        self.program.interpreted_file().into_iter().chain(scripts).find(is_missing)
+    }
+
+    fn shipped_help(&self) -> String {
+        let names: Vec<_> = self.shipped.iter().map(|file| file.name.as_str()).collect();
+        let has = if names.is_empty() { "none".into() } else { names.join(", ") };
+        format!(
+            "As on a cluster, a task has only the files that are shipped with it (here: {has}). List others under `files` in the job file, or `side_files` in the spec."
+        )
+    }
+}
+
+fn tells_of_missing_file(line: &str) -> bool {
+    SIGNS_OF_MISSING_FILE.iter().any(|sign| line.contains(sign))
+}
+
+/// Whether the interpreter says that it cannot parse the script, or find a module that it imports.
+fn is_broken_code(stderr: &[&str]) -> bool {
+    let is_python = |line: &&str| {
+        ["SyntaxError:", "IndentationError:", "TabError:", "ModuleNotFoundError:", "ImportError:"]
+            .iter()
+            .any(|error| line.starts_with(error))
+    };
+    let is_awk_or_shell = |line: &&str| {
+        let line = line.to_lowercase();
+        line.split_once(": ").is_some_and(|(speaker, rest)| {
+            (speaker.ends_with("awk") || speaker.ends_with("sh")) && rest.contains("syntax error")
+        })
+    };
+    // `eval` and `ast.literal_eval` raise SyntaxError on bad input, which is the job's own failure.
+    let parsed_input = stderr.iter().any(|line| line.starts_with("Traceback"))
+        && stderr.iter().rfind(|line| is_frame(line)).is_some_and(|frame| frame.starts_with("  File \"<"))
+        && stderr.last().is_some_and(|line| line.starts_with("SyntaxError"));
+    stderr.last().is_some_and(is_python) && !parsed_input || stderr.iter().any(is_awk_or_shell)
+}
+
+fn is_frame(line: &str) -> bool {
+    line.starts_with("  File \"")
+}
+
+/// A Python traceback quotes the script, so a line that only would have raised a message seems to have said it.
+fn without_quoted_code<'a>(stderr: &[&'a str]) -> Vec<&'a str> {
+    let mut in_frame = false;
+    let is_said = |line: &&str| {
+        in_frame = is_frame(line) || in_frame && line.starts_with("    ");
+        !in_frame
+    };
+    stderr.iter().copied().filter(is_said).collect()
+}
