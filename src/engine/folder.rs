@@ -6,7 +6,7 @@ use crate::support::cleanup::Scratch;
 use anyhow::{Context, Result, ensure};
 use std::fs::{self, File};
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 const BLOCK: usize = 256 << 10;
 
@@ -19,11 +19,11 @@ pub(crate) struct Folder<'a> {
 impl<'a> Folder<'a> {
     pub fn create(plan: &'a Plan, destination: &Path) -> Result<Self> {
         let shown = destination.display();
+        let destination = resolved(destination).with_context(|| format!("cannot create the output `{shown}`"))?;
         ensure!(
             destination.symlink_metadata().is_err(),
             "the output `{shown}` already exists; remove it or name another"
         );
-        let destination: PathBuf = std::path::absolute(destination)?.components().collect();
         // Beside its final place, since only a move within one file system is a single step.
         let nearby = destination.ancestors().find(|folder| folder.exists()).unwrap_or(&destination);
         let scratch =
@@ -59,6 +59,19 @@ impl Destination for Folder<'_> {
         let separator = step.settings.separator(settings::OUTPUT_SEPARATOR).as_bytes();
         Ok(Box::new(PartFile { tasks: &*step.tasks, separator, pending: Vec::new(), file }))
     }
+}
+
+/// The whole path, with no slash at its end and no detour through a folder that does not exist.
+fn resolved(path: &Path) -> std::io::Result<PathBuf> {
+    let mut whole = PathBuf::new();
+    for part in std::path::absolute(path)?.components() {
+        if part == Component::ParentDir && !whole.exists() {
+            whole.pop();
+        } else {
+            whole.push(part);
+        }
+    }
+    Ok(whole)
 }
 
 fn unwritable(error: std::io::Error) -> Fault {

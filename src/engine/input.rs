@@ -122,7 +122,7 @@ impl InputFile {
         let Content::Disk { length, .. } = self.content else { return Ok(self.clone()) };
         limits.check(Limit::Memory, (held + length) as usize)?;
         let mut bytes = Vec::with_capacity(length as usize);
-        let room = limits.get(Limit::Memory) as u64 - held + 1;
+        let room = (limits.get(Limit::Memory) as u64 - held).saturating_add(1);
         self.open(0)
             .and_then(|file| file.take(room).read_to_end(&mut bytes))
             .map_err(|error| self.unreadable(error))?;

@@ -166,6 +166,12 @@ impl PlannedStep {
             })?,
             None => encoding_rs::UTF_8,
         };
+        ensure!(
+            outline.takes != Takes::KeyValueLines
+                || settings.separator(settings::KEY_VALUE_SEPARATOR).starts_with(|first: char| first.is_ascii()),
+            "the setting `{}` must be an ASCII character, since Hadoop silently finds no other",
+            settings::KEY_VALUE_SEPARATOR
+        );
         let delimiter = settings.get(settings::RECORD_DELIMITER).filter(|_| outline.takes == Takes::Lines);
         Ok(Self {
             lines: LineFormat {

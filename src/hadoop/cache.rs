@@ -109,7 +109,7 @@ impl Cache {
             limits.check(Limit::Archive, self.unpacked)?;
             let Some(content) = content else { return Ok(fs::create_dir_all(path)?) };
             path.parent().map_or(Ok(()), fs::create_dir_all)?;
-            let room = limits.get(Limit::Archive) - self.unpacked + 1;
+            let room = (limits.get(Limit::Archive) - self.unpacked).saturating_add(1);
             self.unpacked += std::io::copy(&mut content.take(room as u64), &mut File::create(&path)?)? as usize;
             fs::set_permissions(&path, PermissionsExt::from_mode(mode & 0o755 | 0o644))?;
             limits.check(Limit::Archive, self.unpacked)
@@ -136,7 +136,8 @@ impl Cache {
             () => bail!("its name must end in .zip, .jar, .tar, .tar.gz or .tgz"),
         };
         // The bound on the stream also covers headers, which the tar reader holds in memory.
-        for entry in tar::Archive::new(stream.take(limits.get(Limit::Archive) as u64 + (1 << 20))).entries()? {
+        let mut stream = stream.take((limits.get(Limit::Archive) as u64).saturating_add(1 << 20));
+        for entry in tar::Archive::new(&mut stream).entries()? {
             let mut entry = entry?;
             let (path, mode, kind) = (entry.path()?.into_owned(), entry.header().mode()?, entry.header().entry_type());
             if !kind.is_pax_global_extensions() {
@@ -148,6 +149,8 @@ impl Cache {
                 write(&path, if kind.is_dir() { None } else { Some(&mut entry) }, mode)?;
             }
         }
+        // Gzip's checksum comes after the last entry.
+        std::io::copy(&mut stream, &mut std::io::sink())?;
         Ok(())
     }
 }

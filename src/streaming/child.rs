@@ -4,7 +4,7 @@ use super::failure::Failure;
 use super::workspace::Workspace;
 use super::{Commands, Program};
 use crate::job::{Fault, FaultKind, Limit, Stage, Tally, Task};
-use crate::support::{LineCutter, Pipes, pump};
+use crate::support::{Exit, LineCutter, Pipes, pump};
 use anyhow::Result;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::Arc;
@@ -105,24 +105,29 @@ impl Child<'_, '_> {
         let fault = match pump(&mut command, self) {
             Err(error) => failure.to_start(&error),
             Ok(Err(error)) => error.downcast::<Fault>().unwrap_or_else(Fault::from_job),
-            Ok(Ok(exit))
-                if !exit.status.success() && run.settings.parse("stream.non.zero.exit.is.failure")?.unwrap_or(true) =>
-            {
-                failure.by_exit(exit.status, &self.tally.log.iter().map(String::as_str).collect::<Vec<_>>())
-            }
-            Ok(Ok(exit)) if exit.left_input && self.is_fed_past_buffer()? => Fault::new(
-                FaultKind::Job,
-                "it stopped reading before the end of its input, which fails the task on Hadoop",
-            )
-            .help("Read all of the input, even the part that is not needed."),
-            Ok(Ok(_)) => return self.drain(),
+            Ok(Ok(exit)) => match self.fault_of(&exit, &failure)? {
+                Some(fault) => fault,
+                None => return Ok(()),
+            },
         };
         self.workspace = None;
         Err(self.with_details(fault, program).into())
     }
 
-    fn is_fed_past_buffer(&mut self) -> Result<bool> {
-        self.drain().map(|()| self.input_bytes > STDIN_BUFFER)
+    fn fault_of(&mut self, exit: &Exit, failure: &Failure) -> Result<Option<Fault>> {
+        if !exit.status.success() {
+            let fault = failure.by_exit(exit.status, &self.tally.log.iter().map(String::as_str).collect::<Vec<_>>());
+            // The setting excuses a program that ran, and not one that never did.
+            let is_excused = self.task.run.settings.parse("stream.non.zero.exit.is.failure")? == Some(false);
+            if !is_excused || fault.kind != FaultKind::Job {
+                return Ok(Some(fault));
+            }
+        }
+        self.drain()?;
+        let stopped_early = "it stopped reading before the end of its input, which fails the task on Hadoop";
+        Ok((exit.left_input && self.input_bytes > STDIN_BUFFER).then(|| {
+            Fault::new(FaultKind::Job, stopped_early).help("Read all of the input, even the part that is not needed.")
+        }))
     }
 
     /// Input that the program did not read still counts.

@@ -2,10 +2,12 @@
 
 use super::Program;
 use crate::job::{Fault, FaultKind, SideFile};
+use regex::Regex;
 use std::io::ErrorKind;
 use std::os::unix::process::ExitStatusExt;
 use std::path::Path;
 use std::process::ExitStatus;
+use std::sync::LazyLock;
 
 const SCRIPT_ENDINGS: [&str; 8] = [".py", ".awk", ".sh", ".rb", ".pl", ".js", ".R", ".php"];
 const SIGNS_OF_MISSING_FILE: [&str; 5] =
@@ -87,17 +89,17 @@ fn is_broken_code(stderr: &[&str]) -> bool {
             .iter()
             .any(|error| line.starts_with(error))
     };
-    let is_awk_or_shell = |line: &&str| {
-        let line = line.to_lowercase();
-        line.split_once(": ").is_some_and(|(speaker, rest)| {
-            (speaker.ends_with("awk") || speaker.ends_with("sh")) && rest.contains("syntax error")
-        })
-    };
+    static AWK_SHELL_OR_PERL: LazyLock<Regex> = LazyLock::new(|| {
+        let awk = r"(\S*/)?[gmn]?awk: .*(line \d+: |syntax error)";
+        let shell = r"\S+: (-c: )?(line )?\d+: [Ss]yntax error";
+        Regex::new(&format!("^({awk}|{shell}|syntax error at .* line|Can't locate .* in @INC)"))
+            .expect("a valid pattern")
+    });
     // `eval` and `ast.literal_eval` raise SyntaxError on bad input, which is the job's own failure.
     let parsed_input = stderr.iter().any(|line| line.starts_with("Traceback"))
         && stderr.iter().rfind(|line| is_frame(line)).is_some_and(|frame| frame.starts_with("  File \"<"))
         && stderr.last().is_some_and(|line| line.starts_with("SyntaxError"));
-    stderr.last().is_some_and(is_python) && !parsed_input || stderr.iter().any(is_awk_or_shell)
+    stderr.last().is_some_and(is_python) && !parsed_input || stderr.iter().any(|line| AWK_SHELL_OR_PERL.is_match(line))
 }
 
 fn is_frame(line: &str) -> bool {

@@ -12,7 +12,7 @@ mod words;
 pub(crate) use files::{claim_stdout, expand_glob, is_glob, read_text, replace_file, write_text};
 pub(crate) use line_cutter::LineCutter;
 pub(crate) use parallel::{cores, in_parallel};
-pub(crate) use pump::{Pipes, pump};
+pub(crate) use pump::{Exit, Pipes, pump};
 pub(crate) use words::{count, nearest, shell_words, shorten, suggest};
 
 /// Locks past a poisoned mutex: a job's panic must fail its own case and no other.
