@@ -57,7 +57,7 @@ impl StepExecution<'_> {
     ) -> Result<(), Failed> {
         let Self { plan, step, inputs, schedule, .. } = *self;
         let splits = plan_splits(step, inputs, schedule).map_err(JobError::outside_tasks)?;
-        let reducers = self.partitions() + usize::from(schedule.idle_reducer && step.reducers.is_none());
+        let reducers = self.partitions().saturating_add(usize::from(schedule.idle_reducer && step.reducers.is_none()));
         plan.limits.check(Limit::Reducers, reducers).map_err(JobError::outside_tasks)?;
         let run =
             StepRun { maps: splits.len(), reducers, ..plan.step_run(step, self.partitions(), env, meter, destination) };

@@ -61,23 +61,22 @@ pub(crate) fn is_repeatable(trial: &Trial, found: &Disagreement) -> bool {
 }
 
 pub(crate) fn diagnose(trial: &Trial, found: Disagreement) -> Finding {
-    let (found, blames_combiner) = blame_combiner(trial, narrow(trial, found));
-    let shrunk = shrink(trial, &found);
+    let found = narrow(trial, found);
+    let causes =
+        if is_combiner_to_blame(trial, &found) { vec![Dimension::Combiner] } else { dimensions(&found.schedule) };
+    let shrunk = shrink(trial, &found, &causes);
     let (inputs, schedule) =
         shrunk.as_ref().map_or((&trial.inputs, &found.schedule), |shrunk| (&shrunk.inputs, &shrunk.schedule));
     let changed_key =
         [schedule, &Schedule::default()].into_iter().find_map(|schedule| changed_key(trial, inputs, schedule));
-    let mut finding = match shrunk.filter(|shrunk| shrunk.len() <= LONGEST_EXAMPLE) {
+    let finding = match shrunk.filter(|shrunk| shrunk.len() <= LONGEST_EXAMPLE) {
         Some(shrunk) => Finding {
             example: Some(example(trial, &shrunk)),
             ..Disagreement { schedule: shrunk.schedule, mismatches: shrunk.mismatches }.into()
         },
         None => found.into(),
     };
-    if blames_combiner {
-        finding.dimensions = vec![Dimension::Combiner];
-    }
-    Finding { changed_key, ..finding }
+    Finding { changed_key, dimensions: causes, ..finding }
 }
 
 /// Takes back every change that the failure does not need.
@@ -101,17 +100,16 @@ fn narrow(trial: &Trial, mut found: Disagreement) -> Disagreement {
 }
 
 /// Cutting the input also cuts what the combiner sees. If all is well with no combiner, the mapper is innocent.
-fn blame_combiner(trial: &Trial, found: Disagreement) -> (Disagreement, bool) {
+fn is_combiner_to_blame(trial: &Trial, found: &Disagreement) -> bool {
     let has_combiner = trial
         .plan
         .steps
         .iter()
         .any(|step| step.tasks.outline().combines && found.schedule.step.is_none_or(|only| only == step.number));
     let uncombined = Schedule { combiner: Combine::Never, ..found.schedule.clone() };
-    let is_to_blame = has_combiner
+    has_combiner
         && dimensions(&found.schedule) == [Dimension::Splits]
-        && Disagreement::on(trial, &uncombined, None).is_none();
-    (found, is_to_blame)
+        && Disagreement::on(trial, &uncombined, None).is_none()
 }
 
 fn changed_key(trial: &Trial, inputs: &[InputFile], schedule: &Schedule) -> Option<Value> {

@@ -6,6 +6,7 @@ use super::{Disagreement, is_error};
 use crate::compare::{Mismatch, Wanted};
 use crate::engine::{InputFile, Observe, Reader, Schedule, Splits};
 use crate::job::Items;
+use crate::spec::Dimension;
 use crate::trial::{Ran, Trial};
 use std::ops::Range;
 
@@ -46,11 +47,11 @@ struct Shrinker<'a> {
 }
 
 /// None where a smaller input could not be judged: an error is expected, or matchers decide the verdict.
-pub(super) fn shrink(trial: &Trial, found: &Disagreement) -> Option<Shrunk> {
+pub(super) fn shrink(trial: &Trial, found: &Disagreement, causes: &[Dimension]) -> Option<Shrunk> {
     let mut shrinker = Shrinker::new(trial, found);
     let mut best = shrinker.by_halves()?;
     while best.len() <= THOROUGH_LINES
-        && let Some(smaller) = shrinker.on_any_schedule(&best)
+        && let Some(smaller) = shrinker.on_any_schedule(&best, causes)
     {
         best = smaller;
     }
@@ -179,12 +180,22 @@ impl<'a> Shrinker<'a> {
         Some(best)
     }
 
-    fn on_any_schedule(&mut self, best: &Shrunk) -> Option<Shrunk> {
+    fn on_any_schedule(&mut self, best: &Shrunk, causes: &[Dimension]) -> Option<Shrunk> {
         let (trial, kind, step) = (self.trial, dimensions(&self.found.schedule), self.found.schedule.step);
+        let varied: Vec<_> = trial
+            .test
+            .vary
+            .iter()
+            .copied()
+            .filter(|dimension| kind.contains(dimension) || causes.contains(dimension))
+            .collect();
+        let is_alike = |schedule: &Schedule| {
+            [&kind[..], causes].contains(&&dimensions(schedule)[..]) && (step.is_none() || schedule.step == step)
+        };
         let alike = |inputs: &[InputFile], plain: &Ran| {
-            let candidates = Candidates::new(trial, inputs, &plain.execution.facts, &kind).all();
-            candidates
-                .filter(|schedule| dimensions(schedule) == kind && (step.is_none() || schedule.step == step))
+            Candidates::new(trial, inputs, &plain.execution.facts, &varied)
+                .all()
+                .filter(is_alike)
                 .chain([best.schedule.clone()])
                 .collect()
         };

@@ -5,6 +5,11 @@ use super::source::Problems;
 use crate::record::{Kind, Layout, Node, Span, Style};
 
 pub(super) const NO_SPACE: &str = "a colon needs a space after it";
+pub(super) const ODD_LINE_BREAKS: [char; 3] = ['\u{85}', '\u{2028}', '\u{2029}'];
+pub(super) const ODD_LINE_BREAK: (&str, &str) = (
+    "this is an invisible line break, which comes from pasting out of a document",
+    "Delete it, and press Enter if a new line is meant. As text, write it inside double quotes, as in \"\\u2028\".",
+);
 const CURLY: [char; 5] = ['“', '”', '‘', '’', '„'];
 
 /// What a word processor leaves at the start of a line.
@@ -23,15 +28,39 @@ pub(super) fn pasted_start(content: &str) -> Option<(&'static str, &'static str)
     }
 }
 
-pub(super) fn lint(tree: &Tree, problems: &mut Problems) {
-    let mut linter = Linter { comments: &tree.comments, has_real_curly: None, tree, problems };
+/// Says whether the file's very layout was misread, so that further complaints would only mislead.
+pub(super) fn lint(tree: &Tree, problems: &mut Problems) -> bool {
+    let source = problems.source.clone();
+    if !source.text.is_ascii() && source.text.contains(ODD_LINE_BREAKS) {
+        let mut quoted = Vec::new();
+        let is_quoted =
+            |node: &Node| !node.aliased && node.scalar().is_some_and(|scalar| scalar.style == Style::Quoted);
+        tree.documents
+            .iter()
+            .for_each(|document| document.walk(&mut |node| quoted.extend(is_quoted(node).then_some(node.span))));
+        // In quotes, YAML keeps two of them as they are.
+        let is_kept = |span: &Span| {
+            source.slice(*span) != "\u{85}"
+                && quoted[..quoted.partition_point(|text| text.start < span.start)]
+                    .last()
+                    .is_some_and(|text| text.contains(*span))
+        };
+        let mut breaks = source.text.match_indices(ODD_LINE_BREAKS).map(|(at, found)| Span::new(at, at + found.len()));
+        if let Some(span) = breaks.find(|span| !is_kept(span)) {
+            problems.list = vec![source.problem(span, ODD_LINE_BREAK.0, ODD_LINE_BREAK.1)];
+            return true;
+        }
+    }
+    let mut linter = Linter { comments: &tree.comments, has_real_curly: None, is_misread: false, tree, problems };
     tree.documents.iter().for_each(|document| linter.node(document, ""));
+    linter.is_misread
 }
 
 struct Linter<'a> {
     tree: &'a Tree,
     comments: &'a [Span],
     has_real_curly: Option<bool>,
+    is_misread: bool,
     problems: &'a mut Problems,
 }
 
@@ -86,6 +115,7 @@ impl Linter<'_> {
             && let Some((message, help)) = pasted_start(typed)
             && source.before(span.start).trim_start_matches(' ').is_empty()
         {
+            self.is_misread = true;
             return self.problems.add(span, message, help);
         }
         if ["name", "description", "skip"].contains(&under) && !node.is_blank() {

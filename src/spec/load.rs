@@ -106,7 +106,9 @@ impl Loader {
             Err(problem) => return vec![Case::broken(source, vec![problem])],
         };
         let mut shared = Problems { source: source.clone(), list: tree.problems.clone() };
-        lint(&tree, &mut shared);
+        if lint(&tree, &mut shared) {
+            return vec![Case::broken(source, shared.list)];
+        }
         let mut lints = tidy(std::mem::take(&mut shared.list)).into_iter().peekable();
         if tree.documents.is_empty() {
             shared.add(
@@ -215,7 +217,7 @@ impl Loader {
         }
         let of_cases =
             cases.into_iter().filter(|case| case.skip.is_none()).filter_map(|case| case.test.err()).flatten();
-        vec![Case::broken(source, shared.list.into_iter().chain(of_cases).collect())]
+        vec![Case::broken(source, of_cases.chain(shared.list).collect())]
     }
 }
 

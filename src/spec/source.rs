@@ -34,7 +34,7 @@ pub(crate) struct Problem {
 }
 
 impl Source {
-    fn new(path: &Path, text: String, marked: Option<&'static Encoding>) -> Arc<Self> {
+    pub(super) fn new(path: &Path, text: String, marked: Option<&'static Encoding>) -> Arc<Self> {
         let bytes = text.as_bytes();
         let ends = memchr::memchr2_iter(b'\n', b'\r', bytes).filter(|&at| !bytes[at..].starts_with(b"\r\n"));
         let line_starts = [0].into_iter().chain(ends.map(|at| at as u32 + 1)).collect();

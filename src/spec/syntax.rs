@@ -46,7 +46,9 @@ pub(super) fn explain(source: &Arc<Source>, complaint: &str, offset: usize) -> P
             "lists and groups nest deeper than the nesting limit of 128, or an alias holds itself",
             "Flatten the data. This limit is fixed.",
         ),
-        () if has(TAGGED) || has("tag") => at(offset, "text cannot start with `!` unless it is in quotes", QUOTE_IT),
+        () if has(TAGGED) || has("a tag") || has("tag handle") => {
+            at(offset, "text cannot start with `!` unless it is in quotes", QUOTE_IT)
+        }
         () if has("control characters") => at(
             offset,
             "this line holds an invisible control character",
@@ -78,6 +80,15 @@ pub(super) fn explain(source: &Arc<Source>, complaint: &str, offset: usize) -> P
             "this `{` is never closed, or a comma is missing between its entries",
             "Close it with `}`. Put text that holds `[`, `]`, `{`, `}` or `: ` in quotes.",
         ),
+        () if has("flow node")
+            && let Some(open) = text[..offset].rfind(['[', '{']) =>
+        {
+            at(
+                open,
+                "this bracket is never closed, or an item in it is missing",
+                "Close it, and put text that holds `[`, `]`, `{` or `}` in quotes.",
+            )
+        }
         () if has("mapping values") => at(
             offset,
             "this colon is not expected here",
@@ -110,6 +121,9 @@ fn pasted_or_mistyped(line: &str, suspect_tab: bool) -> Option<(usize, &'static 
             "this line is indented with a tab",
             "Indent with spaces, not a tab: two spaces for each level.",
         ));
+    }
+    if let Some(at) = line.find(super::lints::ODD_LINE_BREAKS) {
+        return Some((at, super::lints::ODD_LINE_BREAK.0, super::lints::ODD_LINE_BREAK.1));
     }
     if let Some((message, help)) = super::lints::pasted_start(content) {
         return Some((column, message, help));

@@ -24,7 +24,7 @@ pub(crate) fn nearest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>)
         let folded = fold(word);
         let distance = strsim::osa_distance(&typed, &folded);
         let begins_alike =
-            typed.len().min(folded.len()) >= 4 && (folded.starts_with(&typed) || typed.starts_with(&folded));
+            typed.len().min(folded.len()) >= 3 && (folded.starts_with(&typed) || typed.starts_with(&folded));
         (distance <= typed.len().div_ceil(3) || begins_alike).then_some((distance, word))
     });
     close.min_by_key(|(distance, _)| *distance).map(|(_, word)| word)
