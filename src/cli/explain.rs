@@ -3,9 +3,10 @@
 use super::select::Selection;
 use super::test::{rerun, show_failure};
 use super::{Engine, Shell, usage};
+use crate::compare::Wrong;
 use crate::hadoop::parse_definition;
 use crate::report::{Doc, Entry, Role};
-use crate::runner::{Flow, Flows, Options, run_case};
+use crate::runner::{Flow, Flows, Options, Verdict, run_case};
 use anyhow::Result;
 use clap::Args;
 use std::sync::Arc;
@@ -24,9 +25,11 @@ impl Explain {
     pub fn run(self, shell: &Shell) -> Result<bool> {
         let selection = Selection::of(&self.name, self.defined.clone());
         let mut loader = selection.loader(shell);
+        let targets = selection.targets()?;
+        let is_complete = selection.cases(&loader, &targets)?.iter().all(|case| case.test.is_ok());
         // Seeing the records is how an author learns what to expect.
         loader.allow_blanks = true;
-        let mut cases = selection.cases(&loader, &selection.targets()?)?;
+        let mut cases = selection.cases(&loader, &targets)?;
         if cases.len() > 1 {
             let names: Vec<_> = cases
                 .iter()
@@ -40,18 +43,35 @@ impl Explain {
         let mut doc = Doc::default();
         outcome.flow.iter().for_each(|flow| describe_flow(doc.put(Role::Strong, &case.name), flow));
         super::run::describe_counters(&mut doc, &outcome.tally.counters, false);
-        let entry = Entry::new(&case, outcome, |name| rerun(shell, "test", &self.defined, Engine::Local, name));
-        if !entry.has_failed() {
-            if !entry.log.is_empty() {
-                doc.gap().put(Role::Strong, "The job logged:").quote(&entry.log);
-            }
+        let awaits_expectation = !is_complete && ran_to_the_end(&outcome.verdict);
+        let again = |name: &str| rerun(shell, "test", &self.defined, Engine::Local, name);
+        let entry = Entry::new(&case, outcome, again);
+        if entry.has_failed() && !awaits_expectation {
+            shell.console.say(&doc);
+            show_failure(&shell.console, &entry);
+            return Ok(false);
+        }
+        if !entry.log.is_empty() {
+            doc.gap().put(Role::Strong, "The job logged:").quote(&entry.log);
+        }
+        if awaits_expectation {
+            doc.gap()
+                .put(Role::Strong, "The case does not yet say what it expects. If this output is right, record it:");
+            doc.line().put(Role::Plain, format!("  {} --update", again(&case.name)));
+        } else {
             doc.gap().put(Role::Passed, "The case passes.");
         }
         shell.console.say(&doc);
-        if entry.has_failed() {
-            show_failure(&shell.console, &entry);
+        Ok(true)
+    }
+}
+
+fn ran_to_the_end(verdict: &Verdict) -> bool {
+    match verdict {
+        Verdict::Failed { mismatches, .. } => {
+            !mismatches.iter().any(|mismatch| matches!(mismatch.wrong, Wrong::JobFailed(_)))
         }
-        Ok(!entry.has_failed())
+        verdict => matches!(verdict, Verdict::Passed),
     }
 }
 

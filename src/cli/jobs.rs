@@ -10,17 +10,17 @@ use anyhow::Result;
 use std::path::Path;
 
 pub(super) fn list(shell: &Shell) -> Result<bool> {
-    let beside_jobs = shell
-        .catalog
-        .job_folder(Path::new(""))
-        .map(|jobs| jobs.with_file_name("specs"))
-        .filter(|_| !Path::new("specs").is_dir());
-    let specs = Selection::of(&beside_jobs.unwrap_or("specs".into()).to_string_lossy(), Vec::new());
+    let specs = shell.project_above().unwrap_or_default().join("specs");
+    let specs = Selection::of(&specs.to_string_lossy(), Vec::new());
     let cases = specs.loader(shell).load_all(&specs.targets().unwrap_or_default());
     let (mut doc, mut all_sound) = (Doc::default(), true);
-    for name in shell.catalog.names(Path::new("")) {
+    let names = shell.catalog.names(Path::new(""));
+    let mut jobs: Vec<_> = names.into_iter().map(|name| (shell.catalog.find(&name, Path::new("")), name)).collect();
+    // The user's own come first.
+    jobs.sort_by_key(|(found, _)| found.as_ref().is_ok_and(|found| found.origin == Origin::Demonstration));
+    for (found, name) in jobs {
         doc.gap().put(Role::Strong, &name);
-        match shell.catalog.find(&name, Path::new("")) {
+        match found {
             Ok(found) => {
                 let tested = cases
                     .iter()

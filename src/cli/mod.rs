@@ -116,6 +116,12 @@ impl Shell {
         notes.iter().map(|note| Doc::default().put(Role::Faint, format!("note: {note}")).clone()).collect()
     }
 
+    /// The folder that holds `jobs` and `specs`, if the current one has no `specs`.
+    fn project_above(&self) -> Option<PathBuf> {
+        let project = self.catalog.job_folder(Path::new(""))?.with_file_name("");
+        (!Path::new("specs").is_dir() && project.join("specs").is_dir()).then_some(project)
+    }
+
     /// A job, as seen from the current folder.
     fn job(&self, name: &str) -> Result<Found> {
         self.catalog.find(name, Path::new("")).map_err(|missing| match missing {

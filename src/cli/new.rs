@@ -6,7 +6,7 @@ use crate::job::Takes;
 use crate::record::Shape;
 use crate::report::{Doc, Role};
 use crate::spec::{Found, write};
-use crate::support::shell_words;
+use crate::support::{replace_file, shell_words};
 use anyhow::{Result, ensure};
 use clap::Args;
 use std::path::{Path, PathBuf};
@@ -22,36 +22,45 @@ pub(super) struct New {
 impl New {
     pub fn run(self, shell: &Shell) -> Result<bool> {
         let found = shell.job(&self.job)?;
-        let path = self.file.unwrap_or_else(|| Path::new("specs").join(format!("{}.yaml", self.job.replace('/', "_"))));
+        let project = shell.project_above().filter(|_| shell.job_dir.is_none()).unwrap_or_default();
+        let schema_file = project.join(schema::FILE);
+        let path = self.file.unwrap_or_else(|| project.join(format!("specs/{}.yaml", self.job.replace('/', "_"))));
         ensure!(
             path.symlink_metadata().is_err(),
-            "`{}` already exists. Add a case to it, or name another file after the job",
-            path.display()
+            "`{}` already exists. Add a case to it, or name a new file: `{}`",
+            path.display(),
+            shell_words(["mrspec", "new", &self.job, "specs/another.yaml"])
         );
-        let is_below = path.components().all(|part| matches!(part, std::path::Component::Normal(_)));
-        let link = if is_below {
-            "../".repeat(path.components().count() - 1) + schema::FILE
-        } else {
-            std::path::absolute(schema::FILE)?.display().to_string()
-        };
         let mut doc = Doc::default();
-        create(&path, &starter(&found, &link), &mut doc)?;
+        create(&path, &starter(&found, &link_from(&path, &schema_file)?), &mut doc)?;
         // Editors would mark a job that the schema does not know.
-        let is_ours = std::fs::read_to_string(schema::FILE)
-            .map_or(!Path::new(schema::FILE).exists(), |text| text.contains("mrspec specs and job files"));
+        let is_ours = std::fs::read_to_string(&schema_file)
+            .map_or(!schema_file.exists(), |text| text.contains("mrspec specs and job files"));
         if is_ours {
-            crate::support::replace_file(
-                schema::FILE.as_ref(),
-                schema::schema(None, &shell.catalog.names("".as_ref())).as_bytes(),
-            )?;
+            replace_file(&schema_file, schema::schema(None, &shell.catalog.names("".as_ref())).as_bytes())?;
         }
         let update = shell_words(["mrspec", "test", &path.to_string_lossy(), "--update"]);
-        shell.console.say(doc.gap().put(
-            Role::Plain,
-            format!("Type the input and what you expect. Or type the input, run `{update}`, and check what it writes."),
-        ));
+        shell.console.say(
+            doc.gap()
+                .put(
+                    Role::Plain,
+                    "Type its input and what you expect. Or type the input, run this, and check what it writes:",
+                )
+                .line()
+                .put(Role::Plain, format!("  {update}")),
+        );
         Ok(true)
     }
+}
+
+/// Relative where it can be, so that it still holds in another checkout.
+fn link_from(spec: &Path, schema_file: &Path) -> Result<String> {
+    let (spec, schema_file) = (std::path::absolute(spec)?, std::path::absolute(schema_file)?);
+    let below = spec.strip_prefix(schema_file.with_file_name("")).ok();
+    Ok(match below.filter(|below| below.iter().all(|part| part != "..")) {
+        Some(below) => "../".repeat(below.iter().skip(1).count()) + schema::FILE,
+        None => schema_file.display().to_string(),
+    })
 }
 
 fn starter(found: &Found, schema: &str) -> String {
@@ -94,11 +103,18 @@ fn starter(found: &Found, schema: &str) -> String {
             }));
         }
     }
-    let record = write::record(&sample(&last.output[0]), &sample(&last.output[1]));
-    lines.extend(["    expect:".into(), format!("      {}{record}", if record.starts_with('[') { "- " } else { "" })]);
     let outputs = job.output_names(&Default::default());
-    lines.extend((!outputs.is_empty()).then(|| "    # outputs:".into()));
-    lines.extend(outputs.iter().map(|name| format!("    #   {name}: {{expect: []}}")));
+    if last.output == [Shape::Nothing, Shape::Nothing] && !outputs.is_empty() {
+        // All its records go to named outputs.
+        lines.push("    outputs:".into());
+        lines.extend(outputs.iter().map(|name| format!("      {}: {{expect_count: 1}}", write::text(name, false))));
+    } else {
+        let record = write::record(&sample(&last.output[0]), &sample(&last.output[1]));
+        lines.push("    expect:".into());
+        lines.push(format!("      {}{record}", if record.starts_with('[') { "- " } else { "" }));
+        lines.extend((!outputs.is_empty()).then(|| "    # outputs:".into()));
+        lines.extend(outputs.iter().map(|name| format!("    #   {name}: {{expect: []}}")));
+    }
     lines.join("\n") + "\n"
 }
 

@@ -6,6 +6,7 @@ use crate::spec::{Case, Loader, Target, discover};
 use crate::support::suggest;
 use anyhow::Result;
 use clap::Args;
+use std::path::Path;
 
 #[derive(Args, Clone, Default)]
 pub(super) struct Selection {
@@ -41,7 +42,10 @@ impl Selection {
     }
 
     pub fn targets(&self) -> Result<Vec<Target>> {
-        discover(&self.paths).map_err(usage)
+        discover(&self.paths).map_err(|error| match self.paths == ["specs"] && !Path::new("specs").exists() {
+            true => usage("no specs: there is no folder `specs`. Go to your project, or make one with `mrspec init`"),
+            false => usage(error),
+        })
     }
 
     /// The chosen cases. Whatever chooses nothing is an error.

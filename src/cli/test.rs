@@ -8,14 +8,14 @@ use crate::report::formats::{Summary, annotation, json, junit};
 use crate::report::html::html;
 use crate::report::{Doc, Entry, Role, Status};
 use crate::runner::{Flows, Options, run_case};
-use crate::spec::Case;
+use crate::spec::{Case, yaml_stem};
 use crate::support::{cores, count, in_parallel, lock, replace_file, shell_words};
 use crate::update::update;
 use anyhow::{Context, Result};
 use clap::Args;
 use std::collections::{BTreeMap, HashSet};
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
@@ -45,7 +45,7 @@ pub(super) struct Test {
     /// Show what jobs log, for passing cases too
     #[arg(long, alias = "no-capture")]
     nocapture: bool,
-    /// Also write a JUnit XML report
+    /// Also write a JUnit XML report. For any report, `-` is standard output
     #[arg(long, value_name = "FILE")]
     junit: Option<PathBuf>,
     /// Also write a JSON report
@@ -85,13 +85,14 @@ pub(super) fn show_failure(console: &Console, entry: &Entry) {
             .line(),
     );
     if console.is_github {
-        console.write((annotation(entry) + "\n").as_bytes());
+        console.command(&annotation(entry));
     }
 }
 
 impl Test {
     pub fn run(self, shell: &Shell) -> Result<bool> {
         let (mut loader, targets) = (self.selection.loader(shell), self.selection.targets()?);
+        self.check_report_paths(&shell.console)?;
         if self.watch {
             return watch::watch(shell, &self.selection, &[&self.junit, &self.json, &self.html].map(Option::clone));
         }
@@ -122,9 +123,9 @@ impl Test {
         shell.console.say(&summary(&entries, cases.len(), started.elapsed()));
         let formats: [(_, Format); 3] = [(&self.junit, junit), (&self.json, json), (&self.html, html)];
         let written = formats.into_iter().filter_map(|(path, format)| Some((path.as_ref()?, format(&entries)))).map(
-            |(path, report)| match path.to_str() {
-                Some("-" | "/dev/stdout") => report.map(|report| shell.console.write(&report)),
-                _ => replace_file(path, &report?)
+            |(path, report)| match is_stdout(path) {
+                true => report.map(|report| shell.console.write(&report)),
+                false => replace_file(path, &report?)
                     .with_context(|| format!("cannot write the report `{}`", path.display())),
             },
         );
@@ -132,6 +133,23 @@ impl Test {
         // Freeing a large suite takes longer than reporting on it, and the program is about to end.
         std::mem::forget(cases);
         Ok(!entries.iter().any(Entry::has_failed))
+    }
+
+    fn check_report_paths(&self, console: &Console) -> Result<()> {
+        let paths = [&self.junit, &self.json, &self.html].into_iter().flatten();
+        // `--html specs/a.yaml` is an easy slip, and would replace the spec.
+        if let Some(spec) = paths.clone().find(|path| yaml_stem(path).is_some()) {
+            return Err(usage(format!(
+                "a report would be written over `{}`. Give the report its own name first, as in `--html report.html`",
+                spec.display()
+            )));
+        }
+        match paths.filter(|path| is_stdout(path)).count() {
+            0 => {}
+            1 => console.reserve_stdout(),
+            _ => return Err(usage("only one report can go to standard output; give the others a file")),
+        }
+        Ok(())
     }
 
     /// Prints each case as soon as all before it are done, so that the order never varies.
@@ -181,6 +199,10 @@ impl Test {
         };
         console.say(doc.quote(entry.log.iter().filter(|_| self.nocapture)));
     }
+}
+
+fn is_stdout(path: &Path) -> bool {
+    matches!(path.to_str(), Some("-" | "/dev/stdout"))
 }
 
 fn summary(entries: &[Entry], cases: usize, time: Duration) -> Doc {

@@ -21,10 +21,17 @@ pub(super) fn watch(shell: &Shell, selection: &Selection, reports: &[Option<Path
     let mut watcher = notify::recommended_watcher(sender)?;
     let (program, reports) =
         (std::env::current_exe()?, reports.iter().flatten().map(std::path::absolute).collect::<Result<Vec<_>, _>>()?);
+    // Output that is sent to a file in a watched folder would start one round after another.
+    let logs = [rustix::fs::fstat(&shell.console.stdout)?, rustix::fs::fstat(std::io::stderr())?];
+    let is_log = |path: &Path| {
+        rustix::fs::stat(path)
+            .is_ok_and(|file| logs.iter().any(|log| (log.st_dev, log.st_ino) == (file.st_dev, file.st_ino)))
+    };
     let matters = |event: &notify::Result<notify::Event>| {
         let is_source = |path: &PathBuf| {
             let name = path.file_name().unwrap_or_default().to_string_lossy();
             !reports.contains(path)
+                && !is_log(path)
                 && !name.starts_with('.')
                 && !name.ends_with('~')
                 && !path.iter().any(|part| part == "__pycache__" || part == ".git")

@@ -46,10 +46,7 @@ pub(crate) struct Doc(Vec<Vec<(Role, String)>>);
 
 /// Spells out whatever a terminal or a parser would act on.
 pub(crate) fn inert(text: String) -> String {
-    let is_active = |c: char| {
-        c.is_control() && c != '\t'
-            || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
-    };
+    let is_active = |c: char| crate::support::is_unprintable(c) && c != '\t';
     match text.contains(is_active) {
         true => {
             text.chars().map(|c| if is_active(c) { c.escape_default().to_string() } else { c.to_string() }).collect()

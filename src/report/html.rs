@@ -1,5 +1,6 @@
 //! The report as one page, which needs no other file and runs no script.
 
+use super::doc::inert;
 use super::formats::Summary;
 use super::{Doc, Entry, Status};
 use crate::runner::Flow;
@@ -9,7 +10,7 @@ use serde::Serialize;
 
 #[derive(Serialize)]
 struct Case<'a> {
-    name: &'a str,
+    name: String,
     status: Status,
     schedules: usize,
     headline: String,
@@ -21,7 +22,7 @@ pub(crate) fn html(entries: &[Entry]) -> Result<Vec<u8>> {
     let cases = |has_failed: bool| {
         let chosen = entries.iter().filter(|entry| entry.has_failed() == has_failed);
         let cases = chosen.map(|Entry { name, status, schedules, message, flow, .. }| Case {
-            name,
+            name: inert(name.clone()),
             status: *status,
             schedules: *schedules,
             headline: message.headline(),

@@ -1,6 +1,6 @@
 //! From paths, globs and test names to spec files.
 
-use crate::support::{expand_glob, is_glob};
+use crate::support::{expand_glob, is_glob, nearest};
 use anyhow::{Result, bail};
 use std::collections::BTreeMap;
 use std::path::{Component, Path, PathBuf};
@@ -24,7 +24,7 @@ impl Target {
 }
 
 /// The name without `.yaml` or `.yml`, in any letter case, if it ends so.
-pub(super) fn yaml_stem(path: &Path) -> Option<&Path> {
+pub(crate) fn yaml_stem(path: &Path) -> Option<&Path> {
     path.extension().filter(|ending| ending.eq_ignore_ascii_case("yaml") || ending.eq_ignore_ascii_case("yml"))?;
     path.file_stem().map(Path::new)
 }
@@ -58,15 +58,39 @@ fn tidy(path: &Path) -> PathBuf {
     path.components().filter(|part| *part != Component::CurDir).collect()
 }
 
+/// A sentence that names the file that was likely meant, in the folder that was typed or else in `specs`.
+fn near_file(typed: &str) -> String {
+    let typed = Path::new(typed.split("::").next().unwrap_or(typed));
+    let stem = |path: &Path| path.file_prefix().unwrap_or_default().to_string_lossy().into_owned();
+    let near = [typed.parent().unwrap_or(typed), Path::new("specs")].into_iter().find_map(|folder| {
+        let entries = Path::new(".").join(folder).read_dir().ok()?.flatten().map(|entry| tidy(&entry.path()));
+        // Notepad adds `.txt` to a name that it does not know.
+        let is_spec =
+            |path: &PathBuf| yaml_stem(path).or(path.file_stem().map(Path::new).and_then(yaml_stem)).is_some();
+        let mut by_stem: BTreeMap<_, _> = entries.filter(is_spec).map(|path| (stem(&path), path)).collect();
+        let near = nearest(&stem(typed), by_stem.keys().map(String::as_str))?.to_owned();
+        by_stem.remove(&near)
+    });
+    near.map(|path| format!(". Did you mean `{}`?", path.display())).unwrap_or_default()
+}
+
 /// Each file once, sorted. It is an error if any one pattern finds no spec.
 pub(crate) fn discover(patterns: &[String]) -> Result<Vec<Target>> {
     let mut targets = BTreeMap::<PathBuf, Target>::new();
     let mut real_folders = foldhash::HashMap::default();
     for pattern in patterns {
         let mut found = Vec::from_iter(Target::named(pattern));
+        if found.iter().any(|target| job_name(&target.path).is_some()) {
+            bail!("`{pattern}` is a job file, not a spec. `mrspec jobs` checks job files");
+        }
         if found.is_empty() {
             for path in expand_glob(Path::new(""), pattern)? {
-                let files = if path.is_dir() { files_under(&path)? } else { vec![path] };
+                let files = match path.metadata() {
+                    Ok(about) if about.is_dir() => files_under(&path)?,
+                    // Opening a named pipe would wait for ever.
+                    Ok(about) if !about.is_file() => continue,
+                    _ => vec![path],
+                };
                 let specs = files.iter().filter(|file| yaml_stem(file).is_some() && job_name(file).is_none());
                 found.extend(specs.map(|file| Target { path: tidy(file), cases: None }));
             }
@@ -76,7 +100,7 @@ pub(crate) fn discover(patterns: &[String]) -> Result<Vec<Target>> {
                 bail!("no specs: the folder `{pattern}` holds no .yaml or .yml file")
             }
             true if is_glob(pattern) => bail!("no specs: `{pattern}` matches no .yaml or .yml file"),
-            true => bail!("no specs: there is no file or folder `{pattern}`"),
+            true => bail!("no specs: there is no file or folder `{pattern}`{}", near_file(pattern)),
             false => {}
         }
         for target in found {

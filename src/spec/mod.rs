@@ -22,7 +22,7 @@ mod yaml;
 
 pub(crate) use case::{Dimension, Given, Test};
 pub(crate) use catalog::{Catalog, Found, Missing, Origin};
-pub(crate) use discover::{Target, discover};
+pub(crate) use discover::{Target, discover, yaml_stem};
 pub(crate) use load::{Case, Loader};
 pub(crate) use schedule::write_schedule;
 pub(crate) use source::{Problem, Source};

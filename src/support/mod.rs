@@ -13,7 +13,7 @@ pub(crate) use files::{claim_stdout, expand_glob, is_glob, read_text, replace_fi
 pub(crate) use line_cutter::LineCutter;
 pub(crate) use parallel::{cores, in_parallel};
 pub(crate) use pump::{Exit, Pipes, pump};
-pub(crate) use words::{count, nearest, shell_words, shorten, suggest};
+pub(crate) use words::{count, is_unprintable, nearest, shell_words, shorten, suggest};
 
 /// Locks past a poisoned mutex: a job's panic must fail its own case and no other.
 pub(crate) fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {

@@ -40,13 +40,18 @@ pub(crate) fn suggest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>)
     }
 }
 
+/// Whether a terminal or a parser would act on the character in place of showing it.
+pub(crate) fn is_unprintable(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
+}
+
 /// A command line that a shell reads back as exactly these words.
 pub(crate) fn shell_words<S: AsRef<str>>(words: impl IntoIterator<Item = S>) -> String {
     let quote = |word: S| {
         let word = word.as_ref();
-        if word.chars().any(char::is_control) {
+        if word.chars().any(is_unprintable) {
             let escape = |c: char| match c {
-                _ if c.is_control() || c == '\'' || c == '\\' => {
+                _ if is_unprintable(c) || c == '\'' || c == '\\' => {
                     c.to_string().bytes().map(|byte| format!("\\{byte:03o}")).collect()
                 }
                 _ => c.to_string(),

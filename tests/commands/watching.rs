@@ -1,0 +1,73 @@
+//! `--watch`.
+
+use crate::support::{MRSPEC, Project};
+use crate::{FAILS, PASSES};
+use std::process::Child;
+use std::time::Duration;
+
+const END_OF_ROUND: &str = "Watching for changes.";
+
+/// Its output goes to a file in a watched folder.
+struct Watcher<'a> {
+    project: &'a Project,
+    child: Child,
+}
+
+impl<'a> Watcher<'a> {
+    fn start(project: &'a Project) -> Self {
+        let log = std::fs::File::create(project.path("specs/log.txt")).unwrap();
+        let mut command = project.program(MRSPEC);
+        command.args(["test", "--watch", "--json", "specs/report.json"]).stderr(log.try_clone().unwrap()).stdout(log);
+        Self { project, child: command.spawn().unwrap() }
+    }
+
+    fn rounds(&self) -> Vec<String> {
+        let mut rounds: Vec<_> = self.project.read("specs/log.txt").split(END_OF_ROUND).map(String::from).collect();
+        rounds.pop();
+        rounds
+    }
+
+    /// The bound only turns a hang into a failure.
+    #[track_caller]
+    fn comes_to_say(&self, words: &str) {
+        for _ in 0..3000 {
+            if self.rounds().last().is_some_and(|round| round.contains(words)) {
+                return;
+            }
+            std::thread::sleep(Duration::from_millis(20));
+        }
+        panic!("{words:?} never came: {:#?}", self.rounds());
+    }
+}
+
+impl Drop for Watcher<'_> {
+    fn drop(&mut self) {
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
+}
+
+#[test]
+fn a_change_to_a_spec_an_input_or_a_job_starts_a_round() {
+    let project = Project::new();
+    project.write("jobs/copy.job.yaml", "mapper: cat").write("data/in.txt", "a\t1\n").write("specs/a.yaml", PASSES);
+    let watcher = Watcher::start(&project);
+    watcher.comes_to_say("1 passed, 0 failed");
+    project.write("specs/a.yaml", FAILS);
+    watcher.comes_to_say("0 passed, 1 failed");
+    project.write("specs/new/b.yaml", "{job: copy, input_files: [../../data/in.txt], expect: {a: 1}, vary: []}");
+    watcher.comes_to_say("1 passed, 1 failed");
+    project.write("data/in.txt", "b\t1\n");
+    watcher.comes_to_say("0 passed, 2 failed");
+    project.write("jobs/copy.job.yaml", "mapper: tr b a");
+    watcher.comes_to_say("1 passed, 1 failed");
+}
+
+#[test]
+fn its_own_output_starts_no_round() {
+    let project = Project::new();
+    let watcher = Watcher::start(project.write("specs/a.yaml", PASSES));
+    watcher.comes_to_say("1 passed");
+    std::thread::sleep(Duration::from_millis(600));
+    assert_eq!(watcher.rounds().len(), 1);
+}
