@@ -76,7 +76,7 @@ impl Reader {
 }
 
 fn shows(shown: &str, actual: &str) -> bool {
-    let time = Regex::new(r" in \d+\.\d+s").unwrap();
+    let time = Regex::new(r#" in \d+\.\d+s|"seconds": [^,]+"#).unwrap();
     let line = |line: &str| if line == "..." { "(?:.*\n)*".into() } else { regex::escape(line) + "\n" };
     let pattern: String = time.replace_all(shown, "").lines().map(line).collect();
     Regex::new(&format!("^{pattern}$")).unwrap().is_match(&time.replace_all(actual, ""))

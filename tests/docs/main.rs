@@ -1,11 +1,13 @@
 //! The README and the manual are true: their specs pass, their output is real, and their links lead somewhere.
 
 mod follow;
+mod links;
 #[path = "../../src/cli/starter/lib.rs"]
 mod my_jobs;
 #[expect(dead_code, reason = "it only has to compile")]
 mod my_jobs_specs;
 mod page;
+mod reference;
 #[path = "../support/mod.rs"]
 mod support;
 
@@ -15,6 +17,31 @@ use support::{Project, repository};
 #[test]
 fn the_readme_can_be_followed() {
     follow::follow("README.md");
+}
+
+#[test]
+fn the_guide_can_be_followed() {
+    follow::follow("docs/guide.md");
+}
+
+#[test]
+fn the_reference_pages_can_be_followed() {
+    for page in ["specs", "commands", "jobs", "mrunit", "cluster-check", "ci", "limits"] {
+        follow::follow(&format!("docs/{page}.md"));
+    }
+}
+
+#[test]
+fn the_workflows_command_writes_its_reports() {
+    let page = Page::read("docs/ci.md");
+    let workflow: serde_yaml::Value = serde_yaml::from_str(&page.blocks[0].body).unwrap();
+    let steps = workflow["jobs"]["specs"]["steps"].as_sequence().unwrap();
+    let command = steps.iter().find_map(|step| step["run"].as_str()?.strip_prefix("mrspec ")).unwrap();
+    let command = command.replace("${{ matrix.shard }}", "1");
+    let project = Project::new();
+    project.write("specs/a.yaml", "{job: word_count, input: a, expect: {a: 1}}");
+    project.mrspec(&command.split(' ').collect::<Vec<_>>()).exits(0).says("1 passed");
+    assert_eq!(project.list("reports"), ["index.html", "junit.xml"]);
 }
 
 #[test]
