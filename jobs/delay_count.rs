@@ -33,7 +33,12 @@ impl Mapper<String, u64> for Delays {
     }
 
     fn map(&mut self, line: &str, out: &mut Context<String, u64>) -> Result<()> {
-        let mut fields = line.split(',').map(|field| field.trim().trim_matches('"'));
+        let mut in_quotes = false;
+        let is_separator = move |letter| {
+            in_quotes ^= letter == '"';
+            letter == ',' && !in_quotes
+        };
+        let mut fields = line.split(is_separator).map(|field| field.trim().trim_matches('"'));
         let is_empty_row = fields.clone().all(str::is_empty);
         let (year, month, delay) =
             (fields.next().unwrap_or_default(), fields.next().unwrap_or_default(), fields.nth(self.column - 3));

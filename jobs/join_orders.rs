@@ -37,12 +37,20 @@ fn order(line: &str, out: &mut Context<String, Fact>) -> Result<()> {
 
 /// The id and the other field, unless the row is empty or the header.
 fn row<'a>(line: &'a str, column: &str) -> Result<Option<(&'a str, &'a str)>> {
-    let clean = |field: &'a str| field.trim().trim_matches('"');
-    match line.split_once(',').map(|(id, other)| (clean(id), clean(other))) {
-        _ if line.trim_matches([',', ' ', '\t']).is_empty() => Ok(None),
-        Some((id, other)) if id.eq_ignore_ascii_case("id") && other.eq_ignore_ascii_case(column) => Ok(None),
-        Some(row) => Ok(Some(row)),
-        None => bail!("a line must be `id,{column}`, with a comma between them"),
+    let mut in_quotes = false;
+    let is_separator = |letter| {
+        in_quotes ^= letter == '"';
+        letter == ',' && !in_quotes
+    };
+    let fields = line.trim_end_matches([',', ' ', '\t']).split(is_separator);
+    match fields.map(|field| field.trim().trim_matches('"')).collect::<Vec<_>>()[..] {
+        [""] => Ok(None),
+        [id, other] if id.eq_ignore_ascii_case("id") && other.eq_ignore_ascii_case(column) => Ok(None),
+        [first, second] if first.eq_ignore_ascii_case(column) && second.eq_ignore_ascii_case("id") => {
+            bail!("the columns must be in the order `id,{column}`")
+        }
+        [id, other] => Ok(Some((id, other))),
+        _ => bail!("a line must be `id,{column}`: two fields with a comma between them"),
     }
 }
 

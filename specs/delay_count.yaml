@@ -22,3 +22,8 @@ cases:
     config: {workType: arrival}
     input: 2008;1;3;4;2003;1955;2211;2225;WN;335;N1;128;150;116;-14;8
     expect_error: commas
+
+  - name: a comma in quotes shifts no column
+    config: {workType: departure}
+    input: 2008,1,3,4,2003,1955,2211,2225,"Southwest, Inc.",335,N1,128,150,116,-14,8
+    expect: {"2008,1": 1}

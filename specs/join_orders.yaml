@@ -27,3 +27,19 @@ cases:
     input_files:
       orders.csv: 1,thirty
     expect_error: not a whole number
+
+  - name: a name in quotes may hold a comma
+    input_files:
+      customers.csv: 1,"Lovelace, Ada",
+      orders.csv: 1,30
+    expect: {"Lovelace, Ada": 30}
+
+  - name: a third column is refused
+    input_files:
+      customers.csv: 1,Ada,London
+    expect_error: two fields
+
+  - name: swapped columns are refused
+    input_files:
+      customers.csv: name,id
+    expect_error: in the order
