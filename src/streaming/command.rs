@@ -33,6 +33,13 @@ impl Program {
             let help = "Put the commands in a script, or write `sh -c \"…\"` around them. If the program really takes that character, put it in quotes.";
             return Err(Fault::setup(message).help(help));
         }
+        let odd_space = |(word, quoted): &(String, bool)| word.chars().find(|letter| !quoted && letter.is_whitespace());
+        if let Some(space) = words.iter().find_map(odd_space) {
+            return Err(Fault::setup(format!(
+                "Hadoop cuts a command only at plain spaces, and this one holds {space:?}"
+            ))
+            .help("Type a space in its place, or put the word in quotes."));
+        }
         if words.is_empty() {
             return Err(Fault::setup("the command is empty").help("Name a program, such as `python3 mapper.py`."));
         }

@@ -11,6 +11,7 @@ import math
 import os
 import sys
 import types
+from importlib.machinery import SourceFileLoader
 from typing import Any
 
 
@@ -32,8 +33,7 @@ def load(script: str, args: list[str]) -> Any:
     module = sys.modules["__main__"] = types.ModuleType("__main__")
     module.__file__ = script
     try:
-        with open(script, "rb") as file:
-            exec(compile(file.read(), script, "exec"), vars(module))
+        SourceFileLoader("__main__", script).exec_module(module)
     except Started as started:
         return started.args[0]
     except SyntaxError as error:

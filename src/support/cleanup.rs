@@ -3,6 +3,7 @@
 use super::lock;
 use rustix::process::{Pid, Signal, kill_process_group};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
+use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command};
@@ -60,8 +61,16 @@ fn remove(folder: &Path) {
     for _ in 0..20 {
         match fs::remove_dir_all(folder) {
             Err(error) if error.kind() == io::ErrorKind::DirectoryNotEmpty => {}
+            Err(error) if error.kind() == io::ErrorKind::PermissionDenied => unlock(folder),
             _ => return,
         }
+    }
+}
+
+/// A task may have made its folders read-only.
+fn unlock(folder: &Path) {
+    for entry in walkdir::WalkDir::new(folder).into_iter().flatten().filter(|entry| entry.file_type().is_dir()) {
+        let _ = fs::set_permissions(entry.path(), PermissionsExt::from_mode(0o700));
     }
 }
 

@@ -69,7 +69,9 @@ fn sorted_values_with_a_combiner() {
     let own = own_run(&project, &["followers.py", "Followers", "--combine"]);
     assert_run_writes(&project, &own);
     let mut spec = spec_expecting(&own);
+    spec["schedule"] = json!({"splits": 1});
     project.test(&spec.to_string()).exits(1).says("stream.num.reduce.output.key.fields");
+    spec.as_object_mut().unwrap().remove("schedule");
     spec["config"] = json!({"stream.num.reduce.output.key.fields": 2});
     project.test(&spec.to_string()).exits(0);
 }
@@ -124,6 +126,7 @@ fn a_wrong_expectation_fails() {
     let spec = "
 job: it
 input: cat cat
+vary: []
 cases:
   - {name: value, expect: {cat: 1}}
   - {name: type, expect: {cat: '2'}}
@@ -133,7 +136,7 @@ cases:
 ";
     let project = project("word_count.py");
     project.test(spec).exits(1).says("0 passed").says("5 failed");
-    project.test("{job: it, input: poison, expect_error: cannot count poison}").exits(0);
+    project.test("{job: it, input: poison, vary: [], expect_error: cannot count poison}").exits(0);
 }
 
 #[test]

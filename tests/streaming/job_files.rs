@@ -17,6 +17,7 @@ fn a_mistake_in_a_job_file_is_named() {
         ("mapper: cat\nreducer:", "reducer"),
         ("mapper: cat\n---\nmapper: cat", "holds one job"),
         ("mapper: |\n  cat\n  cat", "must be one line"),
+        ("mapper: cat\u{a0}-n", "only at plain spaces"),
         ("mapper: cat | sort", "`|` would not be a pipe"),
         ("mapper: cat|sort", "would not be a pipe"),
         ("mapper: cat 2>log", "`2>log` would not be"),

@@ -52,6 +52,13 @@ fn a_process_left_in_the_background_neither_holds_up_the_task_nor_survives_it() 
 }
 
 #[test]
+fn a_scratch_folder_that_the_task_locked_is_removed() {
+    let project = with_script("mkdir -p a/b; touch a/b/c; chmod 0 a/b; chmod 500 a .");
+    Run::of(&mut mrspec(project.write("in", ""), "exec", &["run", "it", "in", "out"])).exits(0);
+    assert_eq!(project.list("tmp"), [""; 0]);
+}
+
+#[test]
 fn a_timeout_ends_the_process_group_and_satisfies_nothing() {
     let project = with_script(HANGS);
     project.write("specs/a.yaml", "{job: it, input: a, timeout: 2s, expect_error: {$matches: '(?s).*'}}");
