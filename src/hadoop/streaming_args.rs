@@ -2,10 +2,11 @@
 
 use super::{Shipped, SideInput, Submission, wire};
 use crate::engine::PlannedStep;
-use crate::job::{Settings, Takes, settings};
+use crate::job::{Random, Settings, Takes, settings};
 use crate::streaming::{Commands, Program, Reduce, StreamingStep};
 use anyhow::{Context, Result, ensure};
 use std::any::Any;
+use std::path::Path;
 use std::sync::Arc;
 
 /// Names another build of this program to ship, such as one for the nodes' system.
@@ -15,6 +16,7 @@ const BINARY_ALIAS: &str = "mrspec-job";
 pub(super) struct StepFiles<'a> {
     pub inputs: &'a [String],
     pub output: &'a str,
+    pub scratch: &'a Path,
     /// Its input is packed records, though it is the first to run.
     pub input_is_records: bool,
     /// The client will read its output.
@@ -33,7 +35,7 @@ pub(super) fn streaming_args(
         given.set(settings::MIN_SPLIT, i64::MAX.to_string());
     }
     let is_last = step.number == job.plan.last().number;
-    if (files.output_is_fetched || !is_last) && given.get("mapreduce.output.fileoutputformat.compress").is_some() {
+    if files.output_is_fetched || !is_last {
         given.set("mapreduce.output.fileoutputformat.compress", "false");
     }
     let commands = match (&*step.tasks as &dyn Any).downcast_ref::<StreamingStep>() {
@@ -63,11 +65,9 @@ pub(super) fn streaming_args(
             lists[list].1.push(file);
         }
     }
-    for (flag, files) in lists.iter().filter(|(_, files)| !files.is_empty()) {
-        words.extend([
-            flag.to_string(),
-            files.iter().map(|file| uri(file, *flag != "-libjars")).collect::<Vec<_>>().join(","),
-        ]);
+    for (flag, list) in lists.iter().filter(|(_, list)| !list.is_empty()) {
+        let uris = list.iter().map(|file| uri(file, list, *flag != "-libjars", files.scratch));
+        words.extend([flag.to_string(), uris.collect::<Result<Vec<_>>>()?.join(",")]);
     }
 
     let mut flag = |name: &str, value: &str| words.extend([name.into(), value.into()]);
@@ -105,11 +105,24 @@ fn is_illegal_in_xml(c: char) -> bool {
     c < ' ' && !['\t', '\n', '\r'].contains(&c)
 }
 
-fn uri(file: &Shipped, with_alias: bool) -> String {
-    let escape = |text: &str| wire::escape(text, |byte| byte.is_ascii_alphanumeric() || b"/._-+".contains(&byte));
-    let path = file.path.to_string_lossy();
-    let path = if file.is_remote() { path.into_owned() } else { format!("file://{}", escape(&path)) };
-    if with_alias { format!("{path}#{}", escape(&file.name)) } else { path }
+/// Hadoop undoes any escapes and then reads the URI again, so an awkward path must go by a link with a plain name.
+fn uri(file: &Shipped, list: &[Shipped], with_alias: bool, scratch: &Path) -> Result<String> {
+    let is_awkward = |c: char| !c.is_alphanumeric() && !"/._-+=@~()!$&';".contains(c);
+    ensure!(
+        !with_alias || !file.name.contains(is_awkward),
+        "Hadoop cannot give tasks a file named `{}`; rename it with `path#name`, using letters, digits, `.`, `_` and `-`",
+        file.name
+    );
+    let mut path = file.path.clone();
+    // Hadoop uploads a list's files to one folder, under their own names.
+    let has_namesake = list.iter().any(|other| other.path != path && other.path.file_name() == path.file_name());
+    if !file.is_remote() && (has_namesake || path.to_string_lossy().contains(is_awkward)) {
+        let name = path.file_name().unwrap_or_default().to_string_lossy().replace(is_awkward, "_");
+        path = scratch.join(format!("{:08x}-{name}", Random::unseeded().next_u64() as u32));
+        std::os::unix::fs::symlink(&file.path, &path)?;
+    }
+    let uri = format!("{}{}", if file.is_remote() { "" } else { "file://" }, path.display());
+    Ok(if with_alias { format!("{uri}#{}", file.name) } else { uri })
 }
 
 /// A Rust step is this program itself, run as `task`.

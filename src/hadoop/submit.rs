@@ -228,7 +228,13 @@ impl<'a> Session<'a> {
             submissions.push(streaming_args(
                 job,
                 step,
-                &StepFiles { inputs: &inputs, output: &output, input_is_records, output_is_fetched: is_fetched },
+                &StepFiles {
+                    inputs: &inputs,
+                    output: &output,
+                    scratch: self.scratch.path(),
+                    input_is_records,
+                    output_is_fetched: is_fetched,
+                },
                 defaults.clone(),
             )?);
             inputs = vec![output];

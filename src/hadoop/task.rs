@@ -99,8 +99,9 @@ pub(crate) fn run_task(
     cursor.begin(step, stage, 0);
 
     let no_file = InputFile::text("standard input", "");
+    // Not locked for good, since a reducer reads it by another way.
     let mut input = MapInput::new(
-        Reader::over(std::io::stdin().lock(), &no_file, &planned.lines)?,
+        Reader::over(std::io::stdin(), &no_file, &planned.lines)?,
         variable("stream.map.input").is_some_and(|io| io == "rawbytes"),
         is_records,
     );

@@ -82,7 +82,7 @@ impl Unpacked {
     }
 }
 
-/// `%XX` for each byte that is not plain. Hadoop cuts counters' names at commas, and reads paths as URIs.
+/// `%XX` for each byte that is not plain. Hadoop cuts counters' names at commas.
 pub(super) fn escape(text: &str, is_plain: impl Fn(u8) -> bool) -> String {
     text.bytes()
         .map(|byte| if is_plain(byte) && byte != b'%' { char::from(byte).to_string() } else { format!("%{byte:02X}") })
