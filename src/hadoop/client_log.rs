@@ -13,6 +13,21 @@ const HADOOP_GROUPS: [&str; 5] = [
     "File Output Format Counters",
 ];
 
+/// Lines with no prefix that are Java's or Streaming's, and not a task's.
+const NOISE: [&str; 11] = [
+    "log4j:",
+    "SLF4J",
+    "Picked up ",
+    "WARNING: ",
+    "packageJobJar:",
+    "Streaming Command Failed",
+    "Try -help",
+    "minRecWrittenToEnableSkip_=",
+    "USER=",
+    "HADOOP_USER=",
+    "last tool output: |",
+];
+
 #[derive(Default)]
 pub(super) struct ClientLog {
     pub is_rust: bool,
@@ -23,6 +38,7 @@ pub(super) struct ClientLog {
     pub application: Option<String>,
     pub task_failed: bool,
     exit_code: Option<i32>,
+    left_input: bool,
     /// Hadoop's own errors.
     errors: Vec<String>,
     fault: Option<(Fault, Stage, Option<String>)>,
@@ -62,14 +78,19 @@ impl ClientLog {
             .any(|start| line.starts_with(start))
             && (line.contains("Exception") || line.contains("java."));
         if level.is_none() && !is_trace {
-            self.read_other(line);
+            // On YARN no task writes here, so this is the rest of a message of Hadoop's.
+            if self.application.is_none() {
+                self.read_other(line);
+            }
             return None;
         }
         let message = if is_trace { line } else { line.split_once(": ").map_or(line, |(_, message)| message) };
         self.in_hadoop_line = true;
         self.counters =
             (line.contains("mapreduce.Job: Counters:")).then(String::new).or(self.counters.take().filter(|_| is_trace));
-        self.task_failed |= message.contains("Task failed task_");
+        self.left_input |=
+            ["IOException: Broken pipe", "IOException: Stream closed"].iter().any(|end| line.ends_with(end));
+        self.task_failed |= self.left_input || message.contains("Task failed task_");
         if (is_trace || matches!(level, Some("ERROR" | "FATAL")) || message.contains(" failed with state "))
             && self.errors.len() < 8
         {
@@ -84,10 +105,7 @@ impl ClientLog {
 
     /// On the local runner, and in YARN's logs, a task's stderr comes with no prefix.
     pub fn read_other(&mut self, line: &str) {
-        let is_noise =
-            ["log4j:", "SLF4J", "packageJobJar:", "Streaming Command Failed", "Picked up ", "WARNING: ", "Try -help"]
-                .iter()
-                .any(|start| line.starts_with(start));
+        let is_noise = NOISE.iter().any(|start| line.starts_with(start));
         if let Some(hex) = line.strip_prefix(wire::FAULT) {
             self.fault = self.fault.take().or_else(|| serde_json::from_slice(&hex::decode(hex).ok()?).ok());
         } else if !(is_noise || line.is_empty() || self.in_hadoop_line && line.starts_with('\t')) {
@@ -125,6 +143,7 @@ impl ClientLog {
             || self.errors.iter().any(|error| error.contains("Cannot run program"));
         let message = match self.exit_code {
             Some(code) => format!("a task on Hadoop ended with exit status {code}"),
+            None if self.left_input => "a task on Hadoop stopped reading before the end of its input".into(),
             None if self.task_failed => "a task on Hadoop failed".into(),
             None => format!(
                 "Hadoop says: {}",
@@ -136,12 +155,12 @@ impl ClientLog {
             message,
         );
         let tail: Vec<_> = said.lines().rev().take(15).collect();
+        let label = if self.task_failed { "end of its stderr" } else { "end of Hadoop's output" };
+        fault
+            .details
+            .extend((!tail.is_empty()).then(|| (label.into(), tail.into_iter().rev().collect::<Vec<_>>().join("\n"))));
         fault.details.extend(
-            (!tail.is_empty())
-                .then(|| ("end of its stderr".into(), tail.into_iter().rev().collect::<Vec<_>>().join("\n"))),
-        );
-        fault.details.extend(
-            (self.exit_code.is_none() && self.errors.len() > 1)
+            (self.exit_code.is_none() && !self.left_input && self.errors.len() > 1)
                 .then(|| ("Hadoop's errors".into(), self.errors.join("\n"))),
         );
         fault.help = self

@@ -204,7 +204,7 @@ impl<'a> Session<'a> {
             Inputs::Paths(paths) => (
                 paths
                     .iter()
-                    .map(|path| self.on_this_machine(path).map_or(path.clone(), |path| file_uri(&path)))
+                    .map(|path| self.on_this_machine(path).map_or(path.clone(), |path| input_uri(&path)))
                     .collect(),
                 false,
             ),
@@ -298,4 +298,16 @@ impl Drop for Session<'_> {
 
 fn file_uri(path: &Path) -> String {
     format!("file://{}", path.display())
+}
+
+/// Hadoop takes an input for a list of globs. As on the local engine, a name that exists is only itself.
+fn input_uri(path: &Path) -> String {
+    let literal = |c| match c {
+        ',' => r"{\,}".into(),
+        '*' | '?' | '[' | ']' | '{' | '}' | '\\' => format!("\\{c}"),
+        _ => c.to_string(),
+    };
+    let existing = path.ancestors().find(|path| path.exists()).unwrap_or(path).to_string_lossy();
+    let pattern = &path.to_string_lossy()[existing.len()..];
+    format!("file://{}{pattern}", existing.chars().map(literal).collect::<String>())
 }

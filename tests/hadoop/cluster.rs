@@ -11,8 +11,8 @@ pub fn all() -> Vec<libtest_mimic::Trial> {
 
 fn the_command_in_the_docs_runs() {
     let page = std::fs::read_to_string(repository().join("docs/hadoop.md")).unwrap();
-    let command = page.split("```").filter_map(|block| block.strip_prefix("sh\n"));
-    let command = command.into_iter().find(|block| block.starts_with("tests/hadoop/minicluster")).unwrap();
+    let mut blocks = page.split("```").filter_map(|block| block.strip_prefix("sh\n"));
+    let command = blocks.find(|block| block.starts_with("tests/hadoop/minicluster")).unwrap();
     let project = Project::new();
     let path = format!("{}:{}", Path::new(MRSPEC).parent().unwrap().display(), std::env::var("PATH").unwrap());
     let run = Run::of(project.program("sh").args(["-c", command]).current_dir(repository()).env("PATH", path));
@@ -31,13 +31,15 @@ fn awkward_records_and_errors_come_back_from_yarn() {
         fs() { java -cp "$MRSPEC_HADOOP_CLASSPATH" org.apache.hadoop.fs.FsShell "$@"; }
         ./mrspec-job run awkward "$@" -D mapreduce.job.maps=1 --engine hadoop "file://$PWD/input" results/awkward
         fs -get results results
-        ./mrspec-job test --engine hadoop picky.yaml
+        ./mrspec-job test --engine hadoop picky.yaml fails.yaml
     "#;
     let project = awkward_project();
     project.write("picky.yaml", "job: picky\ninput: Kohl Rüben\nexpect_error: no Rüben for me");
+    project.write("fails.yaml", "job: fails\ninput: a\nexpect_error: out of cheese");
+    project.write("jobs/fails.job.yaml", "mapper: sh -c 'echo out of cheese >&2; exit 3'\nreducer: NONE");
     std::os::unix::fs::symlink(std::env::current_exe().unwrap(), project.path(crate::AS_PROGRAM)).unwrap();
     let mut cluster = project.program(repository().join("tests/hadoop/minicluster"));
-    Run::of(cluster.args(["sh", "-ec", script, "sh"]).args(AWKWARD_OPTIONS)).exits(0).says("1 passed");
+    Run::of(cluster.args(["sh", "-ec", script, "sh"]).args(AWKWARD_OPTIONS)).exits(0).says("2 passed");
 
     Program::WithTestJobs.run(&project, "local", &[&["awkward"][..], &AWKWARD_OPTIONS, &["input"]].concat()).exits(0);
     assert_eq!(files(&project, "results/awkward"), files(&project, "local"));

@@ -15,7 +15,10 @@ NR > 1 && $1 "" != key { print key, sum; sum = 0 }
 { key = $1 ""; sum += $2 }
 END { print key, sum }"#;
 
-const FAMILIES: [(&str, fn(&mut Case)); 8] = [
+/// Makes a job of one kind, and its input.
+type Family = fn(&mut Case);
+
+const FAMILIES: [(&str, Family); 8] = [
     ("separators", separators),
     ("partitioner", partitioner),
     ("comparator", comparator),
@@ -31,7 +34,7 @@ pub fn all() -> Vec<libtest_mimic::Trial> {
     let (first, end) = seeds.split_once("..").expect("MRSPEC_TEST_SEEDS is a range such as 100..200");
     let trial = |seed: usize| {
         let (name, family) = FAMILIES[seed % FAMILIES.len()];
-        crate::trial(format!("{}::{name}_{seed}", module_path!()), move || compare(seed, family))
+        crate::trial(module_path!(), &format!("{name}_{seed}"), move || compare(seed, family))
     };
     (first.parse().unwrap()..end.parse().unwrap()).map(trial).collect()
 }
@@ -141,10 +144,11 @@ fn comparator(case: &mut Case) {
 fn combiner(case: &mut Case) {
     case.add_rows(&[&WORDS, &NUMBERS, &NUMBERS]);
     if case.turn % 3 == 2 {
-        // The combiner's lines are cut by the reducer's settings.
+        // The combiner's lines are cut by the reducer's settings, so keys shrink to one field.
         case.cut_keys("\t", 2);
-        case.set("stream.num.reduce.output.key.fields", 2);
         case.job["combiner"] = "cat".into();
+        case.job["reducers"] = 1.into();
+        case.tied_fields = Some(1);
     } else {
         case.job["combiner"] = "awk -f sum.awk".into();
         case.job["reducer"] = "awk -f sum.awk".into();
@@ -203,7 +207,7 @@ fn idle_reducers(case: &mut Case) {
     case.lines.extend(case.in_turn(&[&["a", "a", ""][..], &[], &[]]).iter().map(|&line| line.into()));
 }
 
-fn compare(seed: usize, family: fn(&mut Case)) {
+fn compare(seed: usize, family: Family) {
     let (job, turn) = (json!({"mapper": "cat"}), seed / FAMILIES.len());
     let mut case = Case { random: seed as u64, turn, job, separator: "\t", tied_fields: None, lines: Vec::new() };
     case.job["reducers"] = case.pick(&[1, 2, 3, 7]).into();

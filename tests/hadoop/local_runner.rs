@@ -16,6 +16,8 @@ pub fn all() -> Vec<libtest_mimic::Trial> {
         a_rust_reducer_tells_its_own_panic,
         a_script_tells_its_own_error,
         a_missing_program_is_no_expected_error,
+        a_program_that_stops_reading_fails,
+        an_input_may_have_an_awkward_name,
         a_missing_input_is_named,
         what_cannot_travel_is_refused,
     ]
@@ -129,6 +131,19 @@ fn a_missing_program_is_no_expected_error() {
     test_on_hadoop(&project, "job: absent\ninput: a\nexpect_error: {$matches: '(?s).*'}")
         .exits(1)
         .says("no-such-program");
+}
+
+fn a_program_that_stops_reading_fails() {
+    let project = Project::new();
+    project.write("jobs/first.job.yaml", "mapper: head -1").write("input", "a\n".repeat(300_000));
+    Stock.run(&project, "hadoop", &["first", "input"]).exits(1).says("stopped reading").never_says("HADOOP_USER");
+}
+
+fn an_input_may_have_an_awkward_name() {
+    let project = Project::new();
+    project.write("é, [1]/a%20b.txt", "read\n").write("é, [1]/c.log", "unread\n").write("{x}", "too\n");
+    Stock.run(&project, "hadoop", &["word_count", "é, [1]/*.txt", "{x}"]).exits(0);
+    assert_eq!(project.read("hadoop/part-r-00000"), "read\t1\ntoo\t1\n");
 }
 
 fn a_missing_input_is_named() {

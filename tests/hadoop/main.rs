@@ -16,15 +16,15 @@ use std::process::ExitCode;
 /// The name under which Hadoop starts a shipped program.
 const AS_PROGRAM: &str = "mrspec-job";
 
-fn trial(name: impl Into<String>, test: impl FnOnce() + Send + 'static) -> Trial {
-    Trial::test(name, || {
+fn trial(module: &str, name: &str, test: impl FnOnce() + Send + 'static) -> Trial {
+    Trial::test(format!("{}::{name}", module.trim_start_matches("hadoop::")), || {
         test();
         Ok(())
     })
 }
 
 macro_rules! trials {
-    ($($test:path),* $(,)?) => { vec![$(crate::trial(format!("{}::{}", module_path!(), stringify!($test)), $test)),*] };
+    ($($test:path),* $(,)?) => { vec![$(crate::trial(module_path!(), stringify!($test), $test)),*] };
 }
 use trials;
 
