@@ -2,7 +2,7 @@
 
 use crate::engines::Program::{Stock, WithTestJobs};
 use crate::jobs::{AWKWARD_OPTIONS, awkward_project};
-use crate::support::{Project, Run, repository};
+use crate::support::{MRSPEC, Project, Run, repository};
 
 pub fn all() -> Vec<libtest_mimic::Trial> {
     crate::trials![
@@ -19,6 +19,8 @@ pub fn all() -> Vec<libtest_mimic::Trial> {
         a_program_that_stops_reading_fails,
         an_input_may_have_an_awkward_name,
         a_missing_input_is_named,
+        another_binary_can_be_shipped,
+        side_files_may_share_a_name,
         what_cannot_travel_is_refused,
     ]
 }
@@ -158,4 +160,23 @@ fn what_cannot_travel_is_refused() {
         assert_ne!(run.code, Some(0));
         run.says(setting.split('=').next().unwrap()).never_says("map 0%");
     }
+}
+
+fn another_binary_can_be_shipped() {
+    let project = Project::new();
+    let program = format!("#!/bin/sh\necho reporter:counter:other,started,1 >&2\nexec '{MRSPEC}' \"$@\"\n");
+    project.write("for nodes/program", program).write("input", "a a\n");
+    let words = ["word_count", "-D", "mrspec.hadoop.binary=for nodes/program", "input"];
+    Stock.same_on_both(&project, &words)[1].says("started=3");
+}
+
+fn side_files_may_share_a_name() {
+    let project = Project::new();
+    project.write("a/list", "first\n").write("b/list", "second\n").write("input", "a\n");
+    project.write("jobs/both.job.yaml", "mapper: cat - one two");
+    Stock.same_on_both(&project, &["both", "-files", "a/list#one,b/list#two", "input"]);
+    assert_eq!(project.read("hadoop/part-00000"), "a\t\nfirst\t\nsecond\t\n");
+
+    let words = ["run", "both", "-files", "a/list#one two", "--engine", "hadoop", "input", "refused"];
+    Run::of(Stock.command(&project).args(words)).says("cannot give tasks a file named `one two`");
 }
