@@ -11,7 +11,7 @@ cases:
 
   - name: words that look like numbers stay words
     input: 007 7 1.10 1.1 no null
-    expect: {007: 1, 7: 1, 1.10: 1, 1.1: 1, no: 1, null: 1}
+    expect: [007: 1, 7: 1, 1.10: 1, 1.1: 1, no: 1, null: 1]
 
   - name: keys come out in byte order
     input: b é 10 9 B 日本

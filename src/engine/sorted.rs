@@ -3,7 +3,7 @@
 use super::Order;
 use super::merge::Merged;
 use crate::job::{Meter, Sink};
-use crate::record::{put_chunk, put_length};
+use crate::record::{as_word, put_bytes, put_chunk, put_length};
 use anyhow::Result;
 use std::ops::Range;
 
@@ -21,7 +21,7 @@ impl<'m> Sorted<'m> {
     }
 
     /// Starts a group. Its values, `length` bytes in all, must follow.
-    #[inline]
+    #[inline(always)]
     pub fn begin_group(&mut self, key: &[u8], count: usize, length: usize) {
         put_chunk(&mut self.bytes, key);
         put_length(&mut self.bytes, count);
@@ -51,7 +51,7 @@ impl<'m> Sorted<'m> {
         let mut merged = Merged::new(runs, Order::Input);
         while merged.advance() {
             self.begin_group(merged.key, merged.count, merged.chunks().iter().map(|chunk| chunk.len()).sum());
-            merged.chunks().iter().for_each(|chunk| self.bytes.extend_from_slice(chunk));
+            merged.chunks().iter().for_each(|chunk| put_bytes(&mut self.bytes, chunk));
         }
         self.end_run(partition)
     }
@@ -113,8 +113,5 @@ impl<'a> ByPartition<'a> {
 /// A key's first eight bytes as a number, which settles most comparisons.
 #[inline]
 pub(super) fn prefix(key: &[u8]) -> u64 {
-    match key.first_chunk() {
-        Some(first) => u64::from_be_bytes(*first),
-        None => key.iter().zip((0..8).rev()).fold(0, |prefix, (&byte, place)| prefix | u64::from(byte) << (8 * place)),
-    }
+    (as_word(&key[..key.len().min(8)]) as u64).swap_bytes()
 }

@@ -47,7 +47,7 @@ impl<'a, 'task, 'out, K, V> Context<'a, 'task, 'out, K, V> {
         self.put_named(output, key_length).unwrap_or_else(|error| stop(error));
     }
 
-    #[inline]
+    #[inline(always)]
     fn encode(&mut self, key: &(impl Serialize + ?Sized), value: &(impl Serialize + ?Sized)) -> usize {
         self.encoded.clear();
         encode(key, &mut self.encoded).unwrap_or_else(|error| stop(error));

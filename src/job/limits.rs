@@ -39,7 +39,7 @@ pub(crate) struct Limits([usize; 5]);
 impl Limits {
     /// A spec's memory is fixed, so that its verdict is the same on every machine.
     pub fn for_spec(settings: &Settings) -> Result<Self> {
-        Self::read(settings, 768 * MB, 1024 * MB)
+        Self::read(settings, 768 * MB, 256 * MB)
     }
 
     pub fn for_run(settings: &Settings) -> Result<Self> {

@@ -9,10 +9,44 @@ pub(crate) fn put_length(out: &mut Vec<u8>, mut length: usize) {
     out.push(length as u8);
 }
 
-#[inline]
+/// Up to 16 bytes as one little-endian number, with zeros after them.
+///
+/// Most keys and values are that short, and two loads that overlap cost far less than a call to copy or compare.
+#[inline(always)]
+pub(crate) fn as_word(bytes: &[u8]) -> u128 {
+    let length = bytes.len();
+    if let (Some(first), Some(last)) = (bytes.first_chunk(), bytes.last_chunk()) {
+        let high = u64::from_le_bytes(*last).unbounded_shr(8 * (16 - length as u32));
+        u128::from(u64::from_le_bytes(*first)) | u128::from(high) << 64
+    } else if let (Some(first), Some(last)) = (bytes.first_chunk(), bytes.last_chunk()) {
+        (u64::from(u32::from_le_bytes(*first)) | u64::from(u32::from_le_bytes(*last)) << (8 * (length - 4))).into()
+    } else if let Some(&last) = bytes.last() {
+        (u32::from(bytes[0])
+            | u32::from(bytes[length / 2]) << (8 * (length / 2))
+            | u32::from(last) << (8 * (length - 1)))
+            .into()
+    } else {
+        0
+    }
+}
+
+/// Appends the first `length` bytes of a word.
+#[inline(always)]
+pub(crate) fn put_word(out: &mut Vec<u8>, word: u128, length: usize) {
+    let end = out.len() + length;
+    out.extend_from_slice(&word.to_le_bytes());
+    out.truncate(end);
+}
+
+#[inline(always)]
+pub(crate) fn put_bytes(out: &mut Vec<u8>, bytes: &[u8]) {
+    if bytes.len() <= 16 { put_word(out, as_word(bytes), bytes.len()) } else { out.extend_from_slice(bytes) }
+}
+
+#[inline(always)]
 pub(crate) fn put_chunk(out: &mut Vec<u8>, chunk: &[u8]) {
     put_length(out, chunk.len());
-    out.extend_from_slice(chunk);
+    put_bytes(out, chunk);
 }
 
 /// Reads what [`put_length`] wrote. Only for bytes that this process wrote.

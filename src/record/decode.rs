@@ -1,7 +1,7 @@
 //! Bytes back to any serde value. On Hadoop the bytes come from outside, so nothing here trusts them.
 
 use super::encode::DESCENDING;
-use super::{CodecError, tag};
+use super::{CodecError, as_word, tag};
 use serde::de::{self, DeserializeOwned, DeserializeSeed, Error as _, IgnoredAny, IntoDeserializer, Visitor};
 use serde::{Deserialize, forward_to_deserialize_any};
 use std::borrow::Cow;
@@ -86,15 +86,22 @@ impl<'de> Decoder<'de> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn text(&mut self) -> Result<Cow<'de, [u8]>> {
-        if self.mask == 0
-            && let Some(end) = self.rest.iter().position(|&byte| byte <= tag::ESCAPE)
-            && let (text, [tag::END, rest @ ..]) = self.rest.split_at(end)
-        {
-            self.rest = rest;
-            return Ok(Cow::Borrowed(text));
+        let end = match tag::plain_length(as_word(&self.rest[..self.rest.len().min(16)])) {
+            16 => memchr::memchr2(tag::END, tag::ESCAPE, self.rest).unwrap_or(self.rest.len()),
+            short => short,
+        };
+        match self.rest.split_at(end) {
+            (text, [tag::END, rest @ ..]) if self.mask == 0 => {
+                self.rest = rest;
+                Ok(Cow::Borrowed(text))
+            }
+            _ => self.escaped_text(),
         }
+    }
+
+    fn escaped_text(&mut self) -> Result<Cow<'de, [u8]>> {
         let mut text = Vec::new();
         loop {
             match self.byte()? {

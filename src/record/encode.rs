@@ -3,7 +3,7 @@
 //! The order-preserving crates leave the types out, so they cannot carry `skip_serializing_if`,
 //! `flatten`, untagged enums or `serde_json::Value`, all of which real jobs shuffle.
 
-use super::{CodecError, tag};
+use super::{CodecError, as_word, put_word, tag};
 use serde::{Deserialize, Serialize, ser};
 
 pub(super) const DESCENDING: &str = "mrspec::Descending";
@@ -67,22 +67,39 @@ impl Encoder<'_> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn integer(&mut self, negative: bool, magnitude: u128) -> Done {
         let length = (128 - magnitude.leading_zeros()).div_ceil(8) as u8;
         let (tag, digits) = match negative {
             true => (tag::ZERO - length, !magnitude),
             false => (tag::ZERO + length, magnitude),
         };
-        self.0.push(tag);
-        self.0.extend((0..length).rev().map(|place| (digits >> (8 * place)) as u8));
+        let big_endian = digits.unbounded_shl(128 - 8 * u32::from(length)).swap_bytes();
+        if length < 16 {
+            put_word(self.0, big_endian << 8 | u128::from(tag), usize::from(length) + 1);
+        } else {
+            self.0.push(tag);
+            put_word(self.0, big_endian, 16);
+        }
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn text(&mut self, tag: u8, text: &[u8]) -> Done {
+        if text.len() <= 14
+            && let word = as_word(text)
+            && tag::plain_length(word) == text.len()
+        {
+            // The zero after the text is its `END`.
+            put_word(self.0, word << 8 | u128::from(tag), text.len() + 2);
+            return Ok(());
+        }
+        self.long_text(tag, text)
+    }
+
+    fn long_text(&mut self, tag: u8, text: &[u8]) -> Done {
         self.0.push(tag);
-        if text.iter().all(|&byte| byte > tag::ESCAPE) {
+        if memchr::memchr2(tag::END, tag::ESCAPE, text).is_none() {
             self.0.extend_from_slice(text);
         } else {
             for &byte in text {
@@ -165,7 +182,7 @@ impl ser::Serializer for &mut Encoder<'_> {
     fn serialize_char(self, value: char) -> Done {
         self.serialize_str(value.encode_utf8(&mut [0; 4]))
     }
-    #[inline]
+    #[inline(always)]
     fn serialize_str(self, value: &str) -> Done {
         self.text(tag::TEXT, value.as_bytes())
     }

@@ -1,6 +1,6 @@
 //! Records as the lines of a text file.
 
-use super::{CodecError, Value, decode, tag};
+use super::{CodecError, Value, as_word, decode, put_bytes, tag};
 
 /// Cuts at the `nth` separator, from 1, and drops it. With too few, all is key.
 #[inline]
@@ -24,7 +24,7 @@ pub(crate) fn write_line(key: &[u8], value: &[u8], separator: &[u8], out: &mut V
     let (has_key, has_value) = (key != [tag::NULL], value != [tag::NULL]);
     write_plain(key, out)?;
     if has_key && has_value {
-        out.extend_from_slice(separator);
+        put_bytes(out, separator);
     }
     write_plain(value, out)?;
     if has_key || has_value {
@@ -33,12 +33,22 @@ pub(crate) fn write_line(key: &[u8], value: &[u8], separator: &[u8], out: &mut V
     Ok(())
 }
 
-#[inline]
+#[inline(always)]
+fn is_plain(text: &[u8]) -> bool {
+    if text.len() < 16 {
+        tag::plain_length(as_word(text)) == text.len()
+    } else {
+        memchr::memchr(tag::ESCAPE, text).is_none()
+    }
+}
+
+#[inline(always)]
 fn write_plain(encoded: &[u8], out: &mut Vec<u8>) -> Result<(), CodecError> {
     match encoded {
-        [tag::TEXT, text @ .., tag::END] if text.iter().all(|&byte| byte != tag::ESCAPE) => out.extend_from_slice(text),
-        [first, ..] if first.wrapping_sub(tag::ZERO) <= 8 => {
-            out.extend_from_slice(itoa::Buffer::new().format(decode::<u64>(encoded)?).as_bytes());
+        [tag::TEXT, text @ .., tag::END] if is_plain(text) => put_bytes(out, text),
+        [first, digits @ ..] if first.wrapping_sub(tag::ZERO) <= 8 => {
+            let number = digits.iter().fold(0, |number, &digit| number << 8 | u64::from(digit));
+            put_bytes(out, itoa::Buffer::new().format(number).as_bytes());
         }
         _ => match decode(encoded)? {
             Value::Bytes(bytes) => out.extend_from_slice(&bytes),

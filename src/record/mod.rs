@@ -12,7 +12,7 @@ mod shape;
 mod tests;
 mod value;
 
-pub(crate) use batch::{Records, put_chunk, put_length, take_chunk, take_length};
+pub(crate) use batch::{Records, as_word, put_bytes, put_chunk, put_length, put_word, take_chunk, take_length};
 pub(crate) use coerce::{Mistyped, coerce};
 pub(crate) use decode::{decode, decode_into, first_of_pair};
 pub use encode::Descending;
@@ -42,6 +42,13 @@ mod tag {
     pub const ZERO: u8 = 0x30;
     /// Inside text, precedes a byte that would read as `END` or as itself.
     pub const ESCAPE: u8 = 1;
+
+    /// How many bytes of a word come before its first `END` or `ESCAPE`.
+    #[inline(always)]
+    pub fn plain_length(word: u128) -> usize {
+        const ONES: u128 = u128::MAX / 0xff;
+        (word.wrapping_sub(2 * ONES) & !word & (0x80 * ONES)).trailing_zeros() as usize / 8
+    }
 }
 
 /// A value could not be written as bytes, or read back.

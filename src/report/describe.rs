@@ -107,8 +107,8 @@ fn not_repeatable(doc: &mut Doc) {
 }
 
 fn describe_sources(doc: &mut Doc, sources: &[Provenance]) {
-    for Provenance { key, values: (values, value_count), lines: (lines, line_count) } in sources {
-        doc.gap().put(Role::Strong, format!("Where {} comes from:", shorten(&write::value(key), 80)));
+    for Provenance { key, group, values: (values, value_count), lines: (lines, line_count) } in sources {
+        doc.gap().put(Role::Strong, format!("Where `{}` comes from:", shorten(&write::value(key), 80)));
         for line in lines {
             doc.line().put(Role::Faint, format!("  {}: ", line.place())).put(Role::Plain, write::line(&line.text));
         }
@@ -116,7 +116,12 @@ fn describe_sources(doc: &mut Doc, sources: &[Provenance]) {
         if *value_count > 0 {
             let more = (*value_count > values.len()).then(|| format!("… {} more", value_count - values.len()));
             let list = write::list(values.iter().map(|value| shorten(&write::value(value), 80).into()).chain(more));
-            doc.line().put(Role::Faint, "  the reducer got: ").put(Role::Plain, list);
+            let under = if group == key {
+                String::new()
+            } else {
+                format!(", under the key {}", shorten(&write::value(group), 80))
+            };
+            doc.line().put(Role::Faint, format!("  the reducer got{under}: ")).put(Role::Plain, list);
         }
     }
 }

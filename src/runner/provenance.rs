@@ -15,6 +15,8 @@ const MOST_LINES_ALONE: usize = 16;
 #[derive(Clone, Debug)]
 pub(crate) struct Provenance {
     pub key: Value,
+    /// The key that the reducer got, which may be another.
+    pub group: Value,
     /// The first of the values that the reducer got, and how many there were.
     pub values: (Vec<Value>, usize),
     /// Likewise the lines.
@@ -54,7 +56,8 @@ pub(super) fn trace_back(trial: &Trial, ran: &Ran, mismatches: &[Mismatch]) -> V
     let mut sources: Vec<Provenance> = Vec::new();
     for wanted in keys.iter().filter(|key| !key.has_matcher()).take(4 * KEYS) {
         // A reducer may emit another key than it got. A Rust one says which that was.
-        let group = reduced.iter().find(|(key, _)| wanted.matches_key(key)).and_then(|(_, group)| decode(group).ok());
+        let emitted = reduced.iter().find(|(key, _)| wanted.matches_key(key));
+        let group = emitted.and_then(|(_, group)| decode(group).ok());
         let same_key = || {
             received
                 .iter()
@@ -65,7 +68,7 @@ pub(super) fn trace_back(trial: &Trial, ran: &Ran, mismatches: &[Mismatch]) -> V
         };
         let Some(group) = group
             .or_else(same_key)
-            .filter(|group| sources.len() < KEYS && sources.iter().all(|known| known.key != *group))
+            .filter(|group| sources.len() < KEYS && sources.iter().all(|known| known.group != *group))
         else {
             continue;
         };
@@ -84,7 +87,8 @@ pub(super) fn trace_back(trial: &Trial, ran: &Ran, mismatches: &[Mismatch]) -> V
         sources.push(Provenance {
             values: (values.iter().take(2 * SHOWN).copied().cloned().collect(), values.len()),
             lines,
-            key: group,
+            key: emitted.map_or(&group, |(key, _)| key).clone(),
+            group,
         });
     }
     sources

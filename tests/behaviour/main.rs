@@ -1,5 +1,7 @@
 //! The engine, specs, reports, the cluster check and updates, through what users touch.
 
+#![expect(clippy::unit_arg, reason = "`Ok(out.emit(..))` keeps a small job on one line")]
+
 mod cluster_faults;
 mod cluster_quiet;
 mod cluster_streaming;
