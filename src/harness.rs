@@ -69,7 +69,7 @@ fn patterns(default: &str) -> Vec<String> {
         None => vec![
             default
                 .strip_suffix("*.yaml")
-                .map_or(default.into(), |start| format!("{start}*.{{[yY][aA][mM][lL],[yY][mM][lL]}}")),
+                .map_or(default.into(), |start| format!("{start}*.{{[yY][aA][mM][lL],[yY][mM][lL]}}{{,.txt}}")),
         ],
     }
 }

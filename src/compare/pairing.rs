@@ -6,6 +6,7 @@
 use super::fingerprint::{Fingerprint, first_number, first_number_wanted};
 use super::{Pattern, Rules};
 use crate::job::Pair;
+use crate::record::Value;
 use std::ops::Range;
 
 type Wanted = (Pattern, Pattern);
@@ -28,6 +29,9 @@ impl Pairing {
         let pairing =
             Self { matched: vec![None; expected.len()], owner: vec![None; actual.len()], changed: Vec::new() };
         let mut search = Search { expected, actual, rules, pairing };
+        if search.pair_by_sorted_keys() {
+            return search.pairing;
+        }
         for index in 0..expected.len().min(actual.len()) {
             // A loose matcher would take a record that has to be won back.
             if !(expected[index].0.has_matcher() && expected.len() < actual.len()) && search.matches(index, index) {
@@ -142,6 +146,37 @@ impl Search<'_> {
 
     fn unmatched(&self) -> Vec<usize> {
         (0..self.expected.len()).filter(|&index| self.pairing.matched[index].is_none()).collect()
+    }
+
+    /// Most output has distinct text keys in order. Each plain key then has one candidate, and no search is needed.
+    fn pair_by_sorted_keys(&mut self) -> bool {
+        let keys: Option<Vec<_>> = self
+            .actual
+            .iter()
+            .map(|(key, _)| if let Value::Text(text) = key { Some(text.as_bytes()) } else { None })
+            .collect();
+        let wanted: Option<Vec<_>> = self.expected.iter().map(|(key, _)| key.literal()).collect();
+        let Some((keys, wanted)) = keys.filter(|keys| keys.is_sorted_by(|left, right| left < right)).zip(wanted) else {
+            return false;
+        };
+        let (mut next, mut differing) = (0, Vec::new());
+        for (expected, key) in wanted.into_iter().enumerate() {
+            let Some(actual) = (keys.get(next) == Some(&key)).then_some(next).or_else(|| keys.binary_search(&key).ok())
+            else {
+                continue;
+            };
+            next = actual + 1;
+            if self.pairing.owner[actual].is_none() && self.matches(expected, actual) {
+                self.join(expected, actual)
+            } else {
+                differing.push((expected, actual))
+            }
+        }
+        differing.retain(|&(expected, actual)| {
+            *self.pairing.owner[actual].get_or_insert(expected as u32) == expected as u32
+        });
+        self.pairing.changed = differing;
+        true
     }
 
     fn pair_equal_texts(&mut self) {

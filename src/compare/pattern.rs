@@ -97,6 +97,15 @@ impl Pattern {
         })
     }
 
+    /// The characters that were typed, if it is no more than that.
+    pub fn literal(&self) -> Option<&[u8]> {
+        match self {
+            Self::Scalar(scalar) => Some(scalar.text.as_bytes()),
+            Self::Cell(cell) => Some(cell),
+            _ => None,
+        }
+    }
+
     pub fn has_matcher(&self) -> bool {
         match self {
             Self::Scalar(_) | Self::Cell(_) => false,

@@ -6,7 +6,7 @@ use serde::de::{self, DeserializeOwned, DeserializeSeed, Error as _, IgnoredAny,
 use serde::{Deserialize, forward_to_deserialize_any};
 use std::borrow::Cow;
 
-const DEEPEST: u16 = 512;
+const DEEPEST: u16 = 256;
 
 type Result<T> = std::result::Result<T, CodecError>;
 

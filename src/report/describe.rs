@@ -46,7 +46,7 @@ pub(super) fn describe(case: &Case, outcome: &Outcome) -> (Doc, Span) {
         Verdict::FailedOnCluster(finding) => {
             test.into_iter().for_each(|test| describe_finding(&mut doc, case, test, finding))
         }
-        Verdict::TimedOut { at, schedule } => {
+        Verdict::TimedOut { after, at, schedule } => {
             let place =
                 at.as_ref().map(|at| format!(": {} was still running{}", at.who(), at.place())).unwrap_or_default();
             doc.put(

@@ -231,11 +231,7 @@ impl Sides {
 }
 
 fn literal(pattern: &Pattern) -> Option<String> {
-    match pattern {
-        Pattern::Scalar(scalar) => Some(scalar.text.to_string()),
-        Pattern::Cell(cell) => Some(String::from_utf8_lossy(cell).into()),
-        _ => None,
-    }
+    pattern.literal().map(|text| String::from_utf8_lossy(text).into())
 }
 
 /// What a reader could easily overlook.

@@ -8,7 +8,7 @@ use crate::support::lock;
 use std::cell::RefCell;
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::sync::{Arc, Mutex};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 /// For a cancelled case to end its processes and remove its folders.
 const GRACE: Duration = Duration::from_millis(250);
@@ -21,6 +21,8 @@ pub(super) struct Progress {
     pub watch: Arc<Watch>,
     /// The schedule being tried after the first, and how many such there have been.
     trying: Mutex<(Option<Schedule>, usize)>,
+    /// When the current wait began, if later than the case, and whether it is for the explanation.
+    since: Mutex<Option<(Instant, bool)>>,
     so_far: Mutex<Option<Outcome>>,
 }
 
@@ -28,11 +30,13 @@ impl Progress {
     pub fn trying(&self, schedule: &Schedule) {
         let mut trying = lock(&self.trying);
         *trying = (Some(schedule.clone()), trying.1 + 1);
+        *lock(&self.since) = Some((Instant::now(), false));
     }
 
     /// The verdict is known. This stands if there is no time to say more.
     pub fn settle_for(&self, outcome: &Outcome) {
         *lock(&self.so_far) = Some(outcome.clone());
+        *lock(&self.since) = Some((Instant::now(), true));
     }
 }
 
@@ -71,14 +75,16 @@ pub(super) fn within(
         guarded(|| Ok(work(&shared)))
             .unwrap_or_else(|fault| failed_to_start(JobError::outside_tasks(Fault::setup(fault).into())))
     }));
-    let has_verdict = || lock(&progress.so_far).is_some();
-    if let Ok(outcome) = worker
-        .1
-        .recv_timeout(timeout)
-        .or_else(|late| if has_verdict() { worker.1.recv_timeout(TO_EXPLAIN) } else { Err(late) })
-    {
-        WORKER.set(Some(worker));
-        return outcome;
+    // Each schedule has the whole timeout, so that the check's own work never fails a job that is only slow.
+    let mut left = timeout;
+    while !left.is_zero() {
+        if let Ok(outcome) = worker.1.recv_timeout(left) {
+            WORKER.set(Some(worker));
+            return outcome;
+        }
+        let allowed = |is_explaining| if is_explaining { timeout.saturating_add(TO_EXPLAIN) } else { timeout };
+        left = lock(&progress.since)
+            .map_or(Duration::ZERO, |(since, is_explaining)| allowed(is_explaining).saturating_sub(since.elapsed()));
     }
 
     // The thread cannot be killed. It stops at its next record, or is left behind.
@@ -92,7 +98,7 @@ pub(super) fn within(
         Outcome {
             schedules: 1 + tried,
             tally: place.map(|place| place.log).unwrap_or_default(),
-            ..Verdict::TimedOut { at, schedule }.into()
+            ..Verdict::TimedOut { after: timeout, at, schedule }.into()
         }
     })
 }

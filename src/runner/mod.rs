@@ -68,6 +68,7 @@ pub(crate) enum Verdict {
     NotRepeatable(Vec<Mismatch>),
     FailedOnCluster(Box<Finding>),
     TimedOut {
+        after: Duration,
         at: Option<Box<JobError>>,
         schedule: Option<Schedule>,
     },

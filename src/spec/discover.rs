@@ -25,6 +25,8 @@ impl Target {
 
 /// The name without `.yaml` or `.yml`, in any letter case, if it ends so.
 pub(crate) fn yaml_stem(path: &Path) -> Option<&Path> {
+    // Notepad adds this unasked, and a spec that is passed over would look like one that passes.
+    let path = if path.extension().is_some_and(|ending| ending == "txt") { Path::new(path.file_stem()?) } else { path };
     path.extension().filter(|ending| ending.eq_ignore_ascii_case("yaml") || ending.eq_ignore_ascii_case("yml"))?;
     path.file_stem().map(Path::new)
 }

@@ -78,7 +78,7 @@ pub(crate) const CASE: &[Key] = &[
     ),
     key("schedule", Group(SCHEDULE), "Runs exactly one schedule, as a failure prints it."),
     key("skip", Text, "A reason to skip the case."),
-    key("timeout", Text, "How long the case may take, such as `500ms` or `2m`."),
+    key("timeout", Text, "How long one run of the job may take, such as `500ms` or `2m`."),
 ];
 
 pub(crate) const EACH: &[Key] =

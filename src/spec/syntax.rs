@@ -122,6 +122,13 @@ fn pasted_or_mistyped(line: &str, suspect_tab: bool) -> Option<(usize, &'static 
             "Indent with spaces, not a tab: two spaces for each level.",
         ));
     }
+    if content.starts_with("```") {
+        return Some((
+            column,
+            "this line only marks the edge of an example in a chat or a web page",
+            "Delete the lines that start with three backticks.",
+        ));
+    }
     if let Some(at) = line.find(super::lints::ODD_LINE_BREAKS) {
         return Some((at, super::lints::ODD_LINE_BREAK.0, super::lints::ODD_LINE_BREAK.1));
     }

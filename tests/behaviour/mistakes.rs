@@ -72,6 +72,8 @@ fn each_mistake_gives_its_line_and_its_cause() {
         ("input: \"a\" b\nexpect: []", 2, "quotes"),
         ("input: a\n expect: []", 3, "in line with"),
         ("input: a\u{2028}expect: []", 2, "invisible line break"),
+        ("input: a\nexpect: []\n```", 4, "three backticks"),
+        ("input:\u{a0}a\nexpect: []", 2, "plain space"),
         ("input: a\nexpect: [", 3, "never closed"),
         ("input: a\u{1}\nexpect: []", 2, "control character"),
         ("cases:\n- {name: a, input: a, expect: []}\n- {name: a, input: a, expect: []}", 4, "same name"),
@@ -165,7 +167,7 @@ fn a_spec_saved_on_windows_loads_and_an_older_encoding_is_named() {
         .write("specs/bom.YML", format!("\u{feff}{text}"))
         .write("specs/le.yaml", wide(u16::to_le_bytes))
         .write("specs/be.Yaml", wide(u16::to_be_bytes));
-    project.write("specs/mac.yaml", text.replace('\n', "")).mrspec(&["test"]).exits(0).says("4 passed");
+    project.write("specs/mac.yaml.txt", text.replace('\n', "")).mrspec(&["test"]).exits(0).says("4 passed");
     project
         .write("ansi.yaml", text.chars().map(|c| c as u8).collect::<Vec<_>>())
         .mrspec(&["test", "ansi.yaml"])

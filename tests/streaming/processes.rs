@@ -149,7 +149,7 @@ fn the_default_limits_fit_in_4_gb() {
     let floods = [
         ("mapper: cat /dev/zero", "mrspec.limit.line.mb"),
         ("mapper: sh -c 'cat /dev/zero >&2'", "mrspec.limit.line.mb"),
-        (&format!("{long_lines}\nreducer: NONE"), "mrspec.limit.memory.mb"),
+        (&format!("{long_lines}\nreducer: NONE"), "mrspec.limit.output.mb"),
     ];
     assert_floods_meet_limits("{}", &floods);
 }
