@@ -224,7 +224,12 @@ impl Buffer {
         }
         let mut sorted = Sorted::new(meter, self.key_bytes.len() + self.value_bytes + 4 * self.keys.len() + 16);
         for run in order.chunk_by(|left, right| left >> 96 == right >> 96) {
-            for index in run.iter().map(|&entry| entry as u32) {
+            for (place, index) in run.iter().map(|&entry| entry as u32).enumerate() {
+                if place % BATCH == 0 && self.keys.len() > CACHED_KEYS {
+                    // Reading ahead lets the waits for these scattered keys overlap.
+                    let ahead = run[place..].iter().take(BATCH).filter_map(|&entry| self.key(entry as u32).last());
+                    std::hint::black_box(ahead.fold(0, |all, byte| all ^ byte));
+                }
                 let Key { first, leading, .. } = self.keys[index as usize];
                 let (leading, width) = ((leading & !LOGGING) as usize, usize::from(first as u8) + 1);
                 let (count, size) =

@@ -73,7 +73,7 @@ pub(super) fn cuts_like(trial: &Trial, dealt: &Disagreement) -> Option<Schedule>
 
 impl<'a> Shrinker<'a> {
     fn new(trial: &'a Trial<'a>, found: &'a Disagreement) -> Self {
-        let (runs, lines) = if trial.plan.spawns() { (500, 1_000_000) } else { (10_000, 8_000_000) };
+        let (runs, lines) = if trial.plan.spawns() { (500, 3_000_000) } else { (10_000, 8_000_000) };
         Self { trial, found, runs, lines }
     }
 

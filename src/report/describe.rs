@@ -49,10 +49,7 @@ pub(super) fn describe(case: &Case, outcome: &Outcome) -> (Doc, Span) {
         Verdict::TimedOut { after, at, schedule } => {
             let place =
                 at.as_ref().map(|at| format!(": {} was still running{}", at.who(), at.place())).unwrap_or_default();
-            doc.put(
-                Role::Strong,
-                format!("The case timed out after {:?}{place}.", test.map(|test| test.timeout).unwrap_or_default()),
-            );
+            doc.put(Role::Strong, format!("The case timed out after {after:?}{place}."));
             snippet(&mut doc, &case.source, case.span, false);
             at.iter().for_each(|at| show_line(&mut doc, at));
             if let Some(schedule) = schedule {

@@ -14,6 +14,8 @@ pub(super) static LIMIT_MB: LazyLock<usize> = LazyLock::new(|| {
 
 pub(super) const RAISE_LIMIT: &str = "Move large data into `input_files` and `expect_file`, or raise the limit with the environment variable MRSPEC_LIMIT_SPEC_MB.";
 
+const MOST_WORDED: usize = 1000;
+
 #[derive(Debug)]
 pub(crate) struct Source {
     pub path: PathBuf,
@@ -138,6 +140,9 @@ impl Problems {
     }
 
     pub fn add(&mut self, span: Span, message: impl Into<String>, help: impl Into<String>) {
+        // A file of millions of mistakes must not take gigabytes to refuse. The later ones only count.
+        let (message, help) =
+            if self.list.len() < MOST_WORDED { (message.into(), help.into()) } else { Default::default() };
         self.list.push(self.source.problem(span, message, help));
     }
 
@@ -158,6 +163,8 @@ impl Problems {
 
 /// In the order of the file, with one for each place: the first found is the cause, and the rest follow from it.
 pub(super) fn tidy(mut problems: Vec<Problem>) -> Vec<Problem> {
+    problems.retain(|problem| !problem.message.is_empty());
+    problems.shrink_to_fit();
     problems.sort_by(|left, right| (&left.source.name, left.span.start).cmp(&(&right.source.name, right.span.start)));
     problems.dedup_by(|later, first| {
         Arc::ptr_eq(&later.source, &first.source)

@@ -15,7 +15,7 @@ pub(super) const TOO_MANY: &str = "mrspec: too many items";
 pub(super) const TAGGED: &str = "mrspec: a tag";
 
 /// For each MB of the size limit.
-const ITEMS_PER_MB: usize = 200_000;
+const ITEMS_PER_MB: usize = 125_000;
 /// The parser takes quadratic time to find that brackets nest too deep.
 const SUSPECT_DEPTH: usize = 2000;
 
