@@ -175,6 +175,7 @@ fn run_locally(shell: &Shell, Request { mut plan, generic, inputs, output, .. }:
             }
         });
         bar.tick();
+        let _no_early_exit = crate::support::JobIsRunning::new();
         execute(&plan, &files, &Schedule::fastest(), &env, &Meter::new(plan.limits), &folder, Observe::Nothing)
     });
     bar.finish_and_clear();

@@ -8,7 +8,9 @@ use crate::job::{Out, RecordCount, Sink, Stage, Task, Tasks};
 use anyhow::Result;
 
 /// Spills are combined again once there are this many, so that memory follows the distinct keys.
-const SPILLS_TO_COMPACT: usize = 16;
+const SPILLS_TO_COMPACT: usize = 4;
+/// Where keys repeat only from one spill to another, if at all, it pays less.
+const UNCOMBINED_SPILLS_TO_COMPACT: usize = 16;
 
 pub(super) struct Collector<'a, 'task, 'm> {
     pub combiner: Combiner<'a, 'task, 'm>,
@@ -36,7 +38,8 @@ impl<'a, 'task, 'm> Collector<'a, 'task, 'm> {
         self.spills.push(spill);
         let newer_outweigh =
             || self.spills[1..].iter().map(|spill| spill.bytes.len()).sum::<usize>() > self.spills[0].bytes.len();
-        if how == Combine::AsBuffersFill && self.spills.len() >= SPILLS_TO_COMPACT && newer_outweigh() {
+        let most = if self.any_repeats { SPILLS_TO_COMPACT } else { UNCOMBINED_SPILLS_TO_COMPACT };
+        if how == Combine::AsBuffersFill && self.spills.len() >= most && newer_outweigh() {
             self.spills = vec![self.combiner.apply(&self.spills, Combine::Once)?];
         }
         task.run.env.watch.check()

@@ -4,7 +4,7 @@ use super::{Outcome, Verdict, failed_to_start};
 use crate::engine::{JobError, Schedule};
 use crate::job::{Fault, Watch, guarded};
 use crate::spec::{Given, Test};
-use crate::support::lock;
+use crate::support::{JobIsRunning, lock};
 use std::cell::RefCell;
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::sync::{Arc, Mutex};
@@ -69,7 +69,7 @@ pub(super) fn within(
         Ok(worker) => worker,
         Err(error) => return failed_to_start(JobError::outside_tasks(error.into())),
     };
-    let progress = Arc::new(Progress::default());
+    let (_running, progress) = (JobIsRunning::new(), Arc::new(Progress::default()));
     let shared = progress.clone();
     let _ = worker.0.send(Box::new(move || {
         guarded(|| Ok(work(&shared)))

@@ -1,6 +1,6 @@
 //! A spec file to its cases.
 
-use super::case::{Test, read_test};
+use super::case::{Given, Test, read_test};
 use super::expectations::OF_RESULTS;
 use super::fields::Fields;
 use super::lints::lint;
@@ -8,6 +8,7 @@ use super::source::{Problems, tidy};
 use super::{Catalog, Problem, Source, Target, Tree, keys, parse};
 use crate::record::{Node, Span};
 use crate::support::{cores, in_parallel};
+use std::collections::VecDeque;
 use std::sync::Arc;
 
 /// Keys of which a case's own replaces a default of the other side.
@@ -105,119 +106,144 @@ impl Loader {
             Ok(tree) => Arc::new(tree),
             Err(problem) => return vec![Case::broken(source, vec![problem])],
         };
-        let mut shared = Problems { source: source.clone(), list: tree.problems.clone() };
-        if lint(&tree, &mut shared) {
-            return vec![Case::broken(source, shared.list)];
+        let mut lints = Problems { source: source.clone(), list: tree.problems.clone() };
+        if lint(&tree, &mut lints) {
+            return vec![Case::broken(source, lints.list)];
         }
-        let mut lints = tidy(std::mem::take(&mut shared.list)).into_iter().peekable();
+        let lints = tidy(lints.list).into();
+        let mut file = FileReader {
+            loader: self,
+            tree: &tree,
+            only,
+            lints,
+            of_file: Problems::new(source),
+            names: Default::default(),
+            shared_input: None,
+        };
         if tree.documents.is_empty() {
-            shared.add(
-                Span::default(),
-                "the file is empty",
-                "A spec needs at least `job`, `input` and `expect`. `mrspec new JOB` writes one to start from.",
-            );
+            let help = "A spec needs at least `job`, `input` and `expect`. `mrspec new JOB` writes one to start from.";
+            file.of_file.add(Span::default(), "the file is empty", help);
         }
-        let (mut cases, mut names) = (Vec::new(), foldhash::HashMap::default());
-        for (number, document) in tree.documents.iter().enumerate() {
-            let top = read_fields(document, &mut shared);
-            let (listed, no_defaults, mut input) = (top.has("cases"), Fields::default(), None);
-            if let Some(field) = top.field("cases").filter(|field| field.value.items().is_some_and(<[_]>::is_empty)) {
-                shared.add(
-                    field.span(),
-                    "there are no cases",
-                    "List at least one under `cases:`, starting with `- name:`.",
-                );
-            }
-            for (index, node) in
-                if listed { top.items("cases") } else { std::slice::from_ref(document) }.iter().enumerate()
-            {
-                let mut problems = Problems::new(source);
-                let is_alone = !listed && tree.documents.len() == 1;
-                let region = Span { end: source.line_at(node.span.end).end, ..node.span };
-                while let Some(lint) = lints.next_if(|lint| lint.span.start <= region.end) {
-                    if lint.span.start >= region.start { &mut problems } else { &mut shared }.list.push(lint);
-                }
-                let own = if listed { read_fields(node, &mut problems) } else { top.clone() };
-                let span = own
-                    .all
-                    .first()
-                    .filter(|field| !field.key.aliased)
-                    .map_or(Span { end: node.span.start, ..node.span }, |field| field.span());
-                if let Some(field) = own.all.iter().find(|field| listed && field.name == "cases") {
-                    problems.add(field.span(), "a case cannot hold more cases", "Move them up into the one list.");
-                }
-                let title = match own.text("name") {
-                    Some(name) => {
-                        Some(name.split_whitespace().collect::<Vec<_>>().join(" ").replace(char::is_control, "?"))
-                    }
-                    None if listed && !own.has("name") && !own.has_unknown => problems
-                        .refuse(
-                            span,
-                            "this case has no name",
-                            "Start it with `- name:` and a few words on what it checks.",
-                        )
-                        .or(Some(format!("case {}", index + 1))),
-                    None if listed => Some(format!("case {}", index + 1)),
-                    None => (!is_alone).then(|| format!("document {}", number + 1)),
-                };
-                if let Some(first) = names.insert(title.clone(), span) {
-                    let message = format!("the case on line {} has the same name", source.line_of(first.start));
-                    shared.add(
-                        own.node("name").map_or(span, |name| name.span),
-                        message,
-                        "Give each case its own name.",
-                    );
-                }
-                if only.is_some_and(|only| title.as_ref().is_none_or(|title| !only.contains(title))) {
-                    continue;
-                }
-                let defaults = if listed { &top } else { &no_defaults };
-                let fields = merge(defaults, &own);
-                let is_well_formed = problems.list.is_empty();
-                let test = read_test(self, &[defaults, &own], &fields, span, &mut input, &mut problems);
-                // A case may be skipped because its job or its data is not there yet, but it must be well formed.
-                let skip = fields
-                    .text("skip")
-                    .filter(|reason| is_well_formed && !reason.eq_ignore_ascii_case("false"))
-                    .map(Into::into);
-                if skip.is_none() && listed {
-                    let is_own_job = own.has("job");
-                    shared.list.extend(problems.list.extract_if(.., |problem| {
-                        match Arc::ptr_eq(&problem.source, source) {
-                            true => {
-                                !region.contains(problem.span)
-                                    && top
-                                        .all
-                                        .iter()
-                                        .any(|field| field.name == "job" && field.value.span == problem.span)
-                            }
-                            false => !is_own_job,
-                        }
-                    }));
-                }
-                if test.is_none() && problems.list.is_empty() && shared.list.is_empty() {
-                    problems.add(span, "this case cannot be read", "");
-                }
-                cases.push(Case {
-                    name: title.map_or_else(|| source.name.clone(), |title| format!("{}::{title}", source.name)),
-                    source: source.clone(),
-                    span,
-                    tags: (!fields.has_unknown && fields.has("tags") == fields.field("tags").is_some())
-                        .then(|| fields.items("tags").iter().filter_map(Node::text).map(Into::into).collect()),
-                    description: fields.text("description").map(Into::into),
-                    skip,
-                    test: test.filter(|_| problems.list.is_empty()).ok_or_else(|| tidy(problems.list)),
-                    place: Some((tree.clone(), number, listed.then_some(index))),
-                });
-            }
-        }
-        shared.list.extend(lints);
-        if shared.list.is_empty() {
+        let cases: Vec<_> = (0..tree.documents.len()).flat_map(|number| file.document(number)).collect();
+        file.of_file.list.extend(file.lints);
+        if file.of_file.list.is_empty() && (only.is_some() || !share_a_mistake(&cases)) {
             return cases;
         }
         let of_cases =
             cases.into_iter().filter(|case| case.skip.is_none()).filter_map(|case| case.test.err()).flatten();
-        vec![Case::broken(source, of_cases.chain(shared.list).collect())]
+        vec![Case::broken(source, of_cases.chain(file.of_file.list).collect())]
+    }
+}
+
+/// A mistake in the defaults that breaks every case is one mistake, and so one failing test.
+fn share_a_mistake(cases: &[Case]) -> bool {
+    let mut first_problems = cases
+        .iter()
+        .filter(|case| case.skip.is_none())
+        .map(|case| case.test.as_ref().err()?.first().map(|problem| (problem.span, &problem.message)));
+    cases.len() > 1
+        && first_problems.next().flatten().is_some_and(|first| first_problems.all(|other| other == Some(first)))
+}
+
+struct FileReader<'a> {
+    loader: &'a Loader,
+    tree: &'a Arc<Tree>,
+    only: Option<&'a [String]>,
+    /// Those that no case has yet taken as its own, in order.
+    lints: VecDeque<Problem>,
+    /// Mistakes that break the file as a whole.
+    of_file: Problems,
+    names: foldhash::HashMap<Option<String>, Span>,
+    shared_input: Option<(Span, Span, Given)>,
+}
+
+impl FileReader<'_> {
+    fn document(&mut self, number: usize) -> Vec<Case> {
+        let document = &self.tree.documents[number];
+        if document.get("cases").is_none() {
+            return Vec::from_iter(self.case(document, &Fields::default(), (number, None)));
+        }
+        let defaults = read_fields(document, &mut self.of_file);
+        if let Some(field) = defaults.field("cases").filter(|_| defaults.items("cases").is_empty()) {
+            self.of_file.add(
+                field.span(),
+                "there are no cases",
+                "List at least one under `cases:`, starting with `- name:`.",
+            );
+        }
+        defaults
+            .items("cases")
+            .iter()
+            .enumerate()
+            .filter_map(|(index, node)| self.case(node, &defaults, (number, Some(index))))
+            .collect()
+    }
+
+    /// None if the case was not asked for.
+    fn case(&mut self, node: &Node, defaults: &Fields, place: (usize, Option<usize>)) -> Option<Case> {
+        let source = self.of_file.source.clone();
+        let (mut problems, last_line) = (Problems::new(&source), source.line_at(node.span.end));
+        while let Some(lint) = self.lints.pop_front_if(|lint| lint.span.start <= last_line.end) {
+            if lint.span.start >= node.span.start { &mut problems } else { &mut self.of_file }.list.push(lint);
+        }
+        let own = read_fields(node, &mut problems);
+        let span = own
+            .all
+            .first()
+            .filter(|field| !field.key.aliased)
+            .map_or(Span { end: node.span.start, ..node.span }, |field| field.span());
+        if let Some(field) = own.all.iter().find(|field| field.name == "cases") {
+            problems.add(field.span(), "a case cannot hold more cases", "Move them up into the one list.");
+        }
+        let title = self.title(&own, span, place, &mut problems);
+        if self.only.is_some_and(|only| title.as_ref().is_none_or(|title| !only.contains(title))) {
+            return None;
+        }
+        let fields = merge(defaults, &own);
+        // A case may be skipped because its job or its data is not there yet, but it must be well formed.
+        let skip =
+            fields.text("skip").filter(|reason| problems.list.is_empty() && !reason.eq_ignore_ascii_case("false"));
+        let test = read_test(self.loader, &[defaults, &own], &fields, span, &mut self.shared_input, &mut problems);
+        if test.is_none() && problems.list.is_empty() && self.of_file.list.is_empty() {
+            problems.add(span, "this case cannot be read", "");
+        }
+        let has_readable_tags = !fields.has_unknown && fields.has("tags") == fields.field("tags").is_some();
+        Some(Case {
+            name: title.map_or_else(|| source.name.clone(), |title| format!("{}::{title}", source.name)),
+            source,
+            span,
+            tags: has_readable_tags
+                .then(|| fields.items("tags").iter().filter_map(Node::text).map(Into::into).collect()),
+            description: fields.text("description").map(Into::into),
+            skip: skip.map(Into::into),
+            test: test.filter(|_| problems.list.is_empty()).ok_or_else(|| tidy(problems.list)),
+            place: Some((self.tree.clone(), place.0, place.1)),
+        })
+    }
+
+    /// What follows the file in the test's name. A file's only case needs none.
+    fn title(
+        &mut self,
+        own: &Fields,
+        span: Span,
+        (document, index): (usize, Option<usize>),
+        problems: &mut Problems,
+    ) -> Option<String> {
+        if index.is_some() && !own.has("name") && !own.has_unknown {
+            problems.add(span, "this case has no name", "Start it with `- name:` and a few words on what it checks.");
+        }
+        let title = match (own.text("name"), index) {
+            (Some(name), _) => {
+                Some(name.split_whitespace().collect::<Vec<_>>().join(" ").replace(char::is_control, "?"))
+            }
+            (None, Some(index)) => Some(format!("case {}", index + 1)),
+            (None, None) => (self.tree.documents.len() > 1).then(|| format!("document {}", document + 1)),
+        };
+        if let Some(first) = self.names.insert(title.clone(), span) {
+            let message = format!("the case on line {} has the same name", problems.source.line_of(first.start));
+            self.of_file.add(own.node("name").map_or(span, |name| name.span), message, "Give each case its own name.");
+        }
+        title
     }
 }
 

@@ -1,6 +1,7 @@
 //! Plumbing that knows nothing of MapReduce.
 
 pub(crate) mod cleanup;
+mod early_exit;
 mod files;
 #[cfg(test)]
 pub(crate) mod golden;
@@ -9,6 +10,7 @@ mod parallel;
 mod pump;
 mod words;
 
+pub(crate) use early_exit::JobIsRunning;
 pub(crate) use files::{claim_stdout, expand_glob, is_glob, read_text, replace_file, write_text};
 pub(crate) use line_cutter::LineCutter;
 pub(crate) use parallel::{cores, in_parallel};

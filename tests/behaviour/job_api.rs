@@ -183,3 +183,19 @@ fn records_in_a_named_output_that_is_not_mentioned_fail_the_case() {
         &["Did you mean `records/malformed`?"],
     );
 }
+
+#[test]
+fn a_job_that_exits_with_success_fails_the_run() {
+    const AS_CHILD: &str = "MRSPEC_TEST_EXITING_JOB";
+    if std::env::var_os(AS_CHILD).is_some() {
+        let exits = |_: &str, _: &mut Context<(), ()>| std::process::exit(0);
+        let folder = std::env::current_dir().unwrap();
+        mrspec::run_specs(&only(Job::map(exits)), folder.to_str().unwrap()).unwrap();
+    }
+    let project = Project::new();
+    let mut this_test =
+        project.write("a.yaml", "{job: j, input: a, expect: []}").program(std::env::current_exe().unwrap());
+    crate::support::Run::of(this_test.arg("a_job_that_exits_with_success").env(AS_CHILD, "1"))
+        .exits(1)
+        .says("calling `exit`");
+}

@@ -176,3 +176,17 @@ fn a_spec_saved_on_windows_loads_and_an_older_encoding_is_named() {
         .says("ansi.yaml:3");
     project.write("bare.yaml", &wide(u16::to_le_bytes)[2..]).mrspec(&["test", "bare.yaml"]).exits(1).says("UTF-16");
 }
+
+#[test]
+fn a_mistake_in_the_defaults_is_one_failing_test() {
+    for defaults in ["job: wordcount\ninput: a", "job: word_count\ninput_files: [gone]"] {
+        let result =
+            run(&registry(), &format!("{defaults}\ncases:\n- {{name: x, expect: []}}\n- {{name: y, expect: []}}"));
+        assert_eq!(
+            (result.status, result.message.matches("error: ").count()),
+            (Status::Invalid, 1),
+            "{}",
+            result.message
+        );
+    }
+}

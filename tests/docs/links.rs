@@ -3,7 +3,6 @@ use crate::support::repository;
 use regex::Regex;
 
 #[test]
-#[ignore = "docs/hadoop.md and docs/performance.md are not written yet"]
 fn relative_links_lead_to_a_file_and_a_heading() {
     let (link, pages, mut broken) = (Regex::new(r"\]\(([^):#]*)(?:#([^)]*))?\)").unwrap(), Page::all(), Vec::new());
     for page in &pages {
