@@ -105,11 +105,13 @@ fn error_matches(pattern: &Pattern, said: &str) -> bool {
 }
 
 fn judge_results(wanted: &Wanted, actual: &dyn Actual) -> Result<Vec<Mismatch>> {
+    let could_pass_unseen =
+        wanted.counters.is_empty() && !wanted.each_output().any(|(_, output)| output.needs_records());
     let mut mismatches = Vec::new();
     for (output, expectations) in wanted.each_output().filter(|(_, expectations)| !expectations.checks_nothing()) {
         let mut found =
             |span, wrong| mismatches.push(Mismatch { span: Some(span), output: output.map(Into::into), wrong });
-        judge_output(expectations, &|as_lines| actual.records(output, as_lines), &mut found)?;
+        judge_output(expectations, could_pass_unseen, &|as_lines| actual.records(output, as_lines), &mut found)?;
     }
     if let Some(all) = &wanted.main.all {
         for output in actual.outputs().into_iter().filter(|name| wanted.outputs.iter().all(|(known, _)| known != name))
@@ -132,8 +134,10 @@ fn sample<'a>(mut pairs: impl Iterator<Item = &'a Pair>) -> Sample {
     (first, count)
 }
 
+/// `could_pass_unseen`: all that the case expects would also hold for a job that does nothing.
 fn judge_output(
     wanted: &Expectations,
+    could_pass_unseen: bool,
     read: &dyn Fn(bool) -> Result<Vec<Pair>>,
     found: &mut dyn FnMut(Span, Wrong),
 ) -> Result<()> {
@@ -157,8 +161,7 @@ fn judge_output(
         found(*span, Wrong::Count { expected: expected.clone(), actual: actual.len() });
     }
     if actual.is_empty() {
-        let vacuous =
-            wanted.absent.first().map(|(_, span)| *span).or(wanted.unique_keys).filter(|_| !wanted.needs_records());
+        let vacuous = wanted.absent.first().map(|(_, span)| *span).or(wanted.unique_keys).filter(|_| could_pass_unseen);
         wanted
             .each
             .as_ref()

@@ -192,6 +192,8 @@ fn splits(step: &PlannedStep, facts: &Facts, may_probe: bool) -> Vec<Schedule> {
                 uneven,
                 Splits::Dealt(if lines > 100 { 7 } else { 3 }),
                 after(&[lines / 2]),
+                // For lines whose distance is a multiple of the first number.
+                Splits::Dealt(if lines > 100 { 11 } else { 2 }),
                 after(&[2, lines / 5, lines * 2 / 3]),
                 Splits::Every(lines.div_ceil(8)),
             ],

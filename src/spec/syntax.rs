@@ -129,6 +129,9 @@ fn pasted_or_mistyped(line: &str, suspect_tab: bool) -> Option<(usize, &'static 
             "Delete the lines that start with three backticks.",
         ));
     }
+    if content.strip_prefix('-').is_some_and(|rest| rest.starts_with(char::is_alphabetic)) {
+        return Some((column, "a dash needs a space after it", "Start a list item with a hyphen and a space: `- `."));
+    }
     if let Some(at) = line.find(super::lints::ODD_LINE_BREAKS) {
         return Some((at, super::lints::ODD_LINE_BREAK.0, super::lints::ODD_LINE_BREAK.1));
     }

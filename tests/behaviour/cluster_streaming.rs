@@ -46,6 +46,12 @@ fn two_neighbours_that_only_one_cut_parts() {
 }
 
 #[test]
+fn two_lines_seven_apart() {
+    let lines = ["a 1", "b 1", "c 1", "d 1", "e 1", "f 1", "g 1", "a 1"];
+    assert_eq!(shrinks_to(&project(r#"!seen[$1]++ { print $1 "\t1" }"#, None, ADD), "splits", &lines), ["a 1", "a 1"]);
+}
+
+#[test]
 fn the_first_value_wins() {
     assert_eq!(shrinks_to(&project(PAIRS, None, "!seen[$1]++"), "order", &["a 1", "a 2"]), ["a 1", "a 2"]);
 }

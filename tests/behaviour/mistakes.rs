@@ -74,6 +74,7 @@ fn each_mistake_gives_its_line_and_its_cause() {
         ("input: a\u{2028}expect: []", 2, "invisible line break"),
         ("input: a\nexpect: []\n```", 4, "three backticks"),
         ("input:\u{a0}a\nexpect: []", 2, "plain space"),
+        ("input:\n  - a\n  -b\nexpect: []", 4, "a dash needs a space"),
         ("input: a\nexpect: [", 3, "never closed"),
         ("input: a\u{1}\nexpect: []", 2, "control character"),
         ("cases:\n- {name: a, input: a, expect: []}\n- {name: a, input: a, expect: []}", 4, "same name"),

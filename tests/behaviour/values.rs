@@ -138,6 +138,8 @@ fn the_other_expectations() {
         let result = run(&crate::jobs::registry(), &format!("{{job: word_count, input: a b a, {keys}}}"));
         assert_eq!(result.status, if is_right { Status::Passed } else { Status::Failed }, "{keys}\n{}", result.message);
     }
+    let counted = "{job: max_temperature, input: x, expect_absent: [x], expect_counters: {records: {malformed: 1}}}";
+    crate::passes(&crate::jobs::registry(), counted);
     for keys in ["expect_absent: [a]", "expect_unique_keys: true", "expect_each: {value: 1}"] {
         crate::fails(
             &crate::jobs::registry(),
