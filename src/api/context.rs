@@ -61,20 +61,12 @@ impl<'a, 'task, 'out, K, V> Context<'a, 'task, 'out, K, V> {
     }
 
     fn put_named(&mut self, output: &str, key_length: usize) -> Result<()> {
-        let task = self.task;
-        let mut open = task.named_outputs.borrow_mut();
-        let index = match open.iter().position(|(name, _)| name == output) {
-            Some(index) => index,
-            None => {
-                check_named_output(task, output)?;
-                open.push((output.into(), task.run.destination.open(task.part(Some(output)))?));
-                open.len() - 1
-            }
-        };
+        if self.task.named_outputs.borrow().iter().all(|(name, _)| name != output) {
+            check_named_output(self.task, output)?;
+        }
         self.out.meter(self.encoded.len())?;
         let (key, value) = self.encoded.split_at(key_length);
-        let (_, sink) = &mut open[index];
-        sink.put(key, value)
+        self.task.put_named(output, key, value)
     }
 
     /// Adds `amount` to a counter.

@@ -2,14 +2,17 @@
 
 use super::option::{Declared, wrong_value};
 use crate::config::{Limit, Settings, settings};
-use crate::runtime::Step;
+use crate::runtime::{Driver, Step};
 use crate::support::{Refusal, nearest, suggest};
+use std::sync::Arc;
 
 /// A MapReduce job of one or more steps. [`Job::map`] starts one.
 #[derive(Clone)]
 pub struct Job {
     pub(crate) description: String,
     pub(crate) steps: Vec<Step>,
+    /// With one, `steps` holds just the step that stands for the whole driver.
+    pub(crate) driver: Option<Arc<dyn Driver>>,
     pub(crate) splittable: bool,
     /// Only a Rust job says which options it has, so only there can a misspelt one be caught.
     pub(crate) declares_options: bool,
@@ -28,6 +31,7 @@ impl Job {
         Self {
             description: String::new(),
             steps,
+            driver: None,
             splittable: true,
             declares_options: false,
             options: Vec::new(),

@@ -1,7 +1,7 @@
 //! The backend contract: where a plan runs.
 
 use crate::config::{GenericOptions, SideInput};
-use crate::engine::{Execution, Observe, Plan, Schedule};
+use crate::engine::{Driven, Execution, Observe, Plan, Schedule};
 use crate::format::InputFile;
 use crate::task::{Destination, RunContext, UsageMeter};
 use anyhow::Result;
@@ -41,6 +41,8 @@ pub(crate) struct Submission<'a> {
 
 #[derive(Clone, Copy)]
 pub(crate) struct TestRun<'a> {
+    /// For a job that has a driver.
+    pub driven: Option<&'a Driven>,
     pub inputs: &'a [InputFile],
     pub schedule: &'a Schedule,
     pub observe: Observe,

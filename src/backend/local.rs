@@ -2,8 +2,8 @@
 
 use super::contract::{Backend, Paths, Progress, Submission, TestRun};
 use super::unhonoured::require_honoured;
-use crate::config::{SideInput, local_path};
-use crate::engine::{Execution, Observe, OutputFolder, Plan, RunSetup, Schedule, execute};
+use crate::config::{Settings, SideInput, local_path, settings};
+use crate::engine::{Driven, Execution, Observe, OutputFolder, Plan, RunSetup, Schedule, execute};
 use crate::format::{InputFile, list_inputs, without_repeats};
 use crate::support::{JobIsRunning, usage};
 use crate::task::{RunContext, UsageMeter};
@@ -39,9 +39,10 @@ impl Backend for Local {
     }
 
     fn run_for_test(&self, job: &Submission, test: TestRun) -> Result<Execution> {
+        let TestRun { driven, inputs, schedule, observe, meter, destination } = test;
         require_honoured(job.plan)?;
-        let TestRun { inputs, schedule, observe, meter, destination } = test;
-        Ok(execute(RunSetup { plan: job.plan, inputs, schedule, context: job.context, meter, destination, observe }))
+        let setup = RunSetup { plan: job.plan, inputs, schedule, context: job.context, meter, destination, observe };
+        Ok(driven.map_or_else(|| execute(setup), |driven| driven.execute(setup)))
     }
 
     fn run_on_paths(&self, job: &Submission, paths: &Paths, progress: &(dyn Fn(Progress) + Sync)) -> Result<Execution> {
@@ -63,7 +64,8 @@ impl Backend for Local {
             destination: &folder,
             observe: Observe::Nothing,
         };
-        let execution = execute_with_progress(setup, progress);
+        let driven = Driven::start(&plan, context.purpose, job.side_inputs)?;
+        let execution = execute_with_progress(setup, driven.as_ref(), progress);
         if execution.error.is_none() {
             folder.publish()?;
         }
@@ -79,12 +81,34 @@ fn on_this_machine(path: &str) -> Result<&str> {
 fn input_files(plan: &Plan, typed: &[String]) -> Result<Vec<InputFile>> {
     let mut files = Vec::new();
     for input in typed {
-        files.extend(list_inputs(Path::new(""), on_this_machine(input)?, &plan.steps[0].settings).map_err(usage)?);
+        let input = on_this_machine(input)?;
+        let settings = &plan.steps[0].settings;
+        let found = match &plan.driver {
+            Some(driver) if driver.finds_input_by_name() => named_for_driver(input, typed.len() == 1, settings),
+            _ => list_inputs(Path::new(""), input, settings),
+        };
+        files.extend(found.map_err(usage)?);
     }
     plan.prepare_inputs(without_repeats(files))
 }
 
-fn execute_with_progress(setup: RunSetup, progress: &(dyn Fn(Progress) + Sync)) -> Execution {
+/// All the files below an input, under the names by which a driver finds them in its own input folder.
+///
+/// That folder stands for the input if it is a folder and the only one, and otherwise holds it.
+fn named_for_driver(input: &str, is_only_input: bool, settings: &Settings) -> Result<Vec<InputFile>> {
+    let mut settings = settings.clone();
+    settings.set(settings::RECURSIVE, "true");
+    let typed = Path::new(input).strip_prefix(".").unwrap_or(input.as_ref());
+    let folder = if is_only_input && Path::new(input).is_dir() { typed } else { typed.parent().unwrap_or(typed) };
+    let mut files = list_inputs(Path::new(""), input, &settings)?;
+    for file in &mut files {
+        let name = Path::new(&*file.name);
+        file.name = name.strip_prefix(folder).unwrap_or(name).to_string_lossy().into();
+    }
+    Ok(files)
+}
+
+fn execute_with_progress(setup: RunSetup, driven: Option<&Driven>, progress: &(dyn Fn(Progress) + Sync)) -> Execution {
     let total = setup.inputs.iter().map(InputFile::len).sum();
     let bytes_read = &setup.context.monitor.progress;
     progress(Progress::Bytes { read: 0, total });
@@ -97,6 +121,6 @@ fn execute_with_progress(setup: RunSetup, progress: &(dyn Fn(Progress) + Sync)) 
             }
         });
         let _no_early_exit = JobIsRunning::new();
-        execute(setup)
+        driven.map_or_else(|| execute(setup), |driven| driven.execute(setup))
     })
 }

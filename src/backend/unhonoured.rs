@@ -27,6 +27,10 @@ const UNHONOURED: &[(&str, &[&str])] = &[
 ];
 
 pub(super) fn require_honoured(plan: &Plan) -> Result<()> {
+    // A driver's jobs run on Hadoop's own classes, which honour their settings, and every file system is played.
+    if plan.driver.is_some() {
+        return Ok(());
+    }
     let file_system = plan.steps[0].settings.get(settings::FILE_SYSTEM);
     if let Some(name) = file_system
         && !settings::is_local_file_system(file_system)

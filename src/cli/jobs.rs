@@ -1,13 +1,14 @@
 //! `mrspec jobs`.
 
 use super::command_context::CommandContext;
+use super::job_outline::{outline_of, signature};
 use super::select::Selection;
 use crate::api::Job;
 use crate::report::{Doc, Role, describe_problems};
-use crate::runtime::Step;
+use crate::runtime::DriverOutline;
 use crate::spec::{Case, JobNotFound, Origin};
 use crate::support::count;
-use crate::task::InputKind;
+
 use anyhow::Result;
 use std::path::Path;
 
@@ -58,28 +59,19 @@ fn origin_text(origin: &Origin) -> String {
     }
 }
 
-/// What a step takes and gives.
-pub(super) fn signature(step: &Step) -> String {
-    let outline = step.outline();
-    let pair = |[key, value]: &[_; 2]| format!("({key}: {value})");
-    let takes = match outline.takes {
-        InputKind::Lines if outline.inputs.is_empty() => "lines".into(),
-        InputKind::Lines => format!("lines of {}", outline.inputs.join(", ")),
-        InputKind::KeyValueLines => "key-value lines".into(),
-        InputKind::Records => pair(&outline.input),
-        InputKind::Nothing => "no input".into(),
-    };
-    let combine = if outline.combines { ", combine" } else { "" };
-    let reduce = if outline.reduces { format!(" -> reduce -> {}", pair(&outline.output)) } else { String::new() };
-    format!("{takes} -> map{combine} -> {}{reduce}", pair(&outline.shuffled))
-}
-
 fn describe_job(doc: &mut Doc, job: &Job) {
     for line in job.description.lines() {
         doc.line().put(Role::Plain, format!("  {line}"));
     }
-    for (index, step) in job.steps.iter().enumerate() {
-        let label = if job.steps.len() > 1 { format!("step {}: ", index + 1) } else { String::new() };
+    // A driver may need settings or files that only a case gives it, so this is no mistake.
+    let DriverOutline { steps, outputs } = outline_of(job).unwrap_or_else(|error| {
+        let reason = format!("{error:#}");
+        doc.line()
+            .put(Role::Faint, format!("  its steps are not known: {}", reason.lines().next().unwrap_or_default()));
+        DriverOutline::default()
+    });
+    for (index, step) in steps.iter().enumerate() {
+        let label = if steps.len() > 1 { format!("step {}: ", index + 1) } else { String::new() };
         doc.line().put(Role::Place, format!("  {label}{}", signature(step)));
     }
     for option in &job.options {
@@ -93,7 +85,7 @@ fn describe_job(doc: &mut Doc, job: &Job) {
             .put(Role::Faint, format!(" ({}; {need})", option.shape))
             .put(Role::Plain, format!(": {}", option.description));
     }
-    for output in &job.outputs {
+    for output in &outputs {
         doc.line().put(Role::Plain, format!("  named output: {output}"));
     }
     for option in &job.output_options {

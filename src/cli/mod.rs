@@ -6,6 +6,7 @@ mod console;
 mod explain;
 mod hadoop_task;
 mod init;
+mod job_outline;
 mod jobs;
 mod new;
 mod progress;

@@ -2,14 +2,15 @@
 
 use super::command_context::CommandContext;
 use super::init::create;
-use super::{jobs, schema};
+use super::job_outline::{outline_of, signature};
+use super::schema;
 use crate::api::Job;
 use crate::record::Shape;
 use crate::report::{Doc, Role};
-use crate::runtime::Step;
+
 use crate::spec::FoundJob;
 use crate::support::{replace_file, shell_words};
-use crate::task::InputKind;
+use crate::task::{InputKind, StepOutline};
 use crate::yaml::write;
 use anyhow::{Result, ensure};
 use clap::Args;
@@ -78,13 +79,17 @@ fn starter(found: &FoundJob, schema_link: &str) -> String {
     if !job.description.is_empty() {
         lines.push(format!("# {}", on_one_line(&job.description)));
     }
-    lines.extend(job.steps.iter().map(|step| format!("# {}", jobs::signature(step))));
+    let outline = outline_of(job).unwrap_or_default();
+    lines.extend(outline.steps.iter().map(|step| format!("# {}", signature(step))));
+    // Of a driver that does not run without input, only this much is known.
+    let unknown = job.steps[0].outline();
+    let outputs = if job.driver.is_some() { outline.outputs } else { job.output_names(&Default::default()) };
     lines.push(format!("job: {}", write::text(&found.name, false)));
     lines.extend(config_lines(job));
     lines.push("cases:".into());
     lines.push("  - name: say what this case checks".into());
-    lines.extend(input_lines(&job.steps[0]));
-    lines.extend(expectation_lines(job));
+    lines.extend(input_lines(outline.steps.first().unwrap_or(unknown)));
+    lines.extend(expectation_lines(outline.steps.last().unwrap_or(unknown), &outputs));
     lines.join("\n") + "\n"
 }
 
@@ -113,10 +118,12 @@ fn config_lines(job: &Job) -> Vec<String> {
     lines
 }
 
-fn input_lines(first_step: &Step) -> Vec<String> {
-    let outline = first_step.outline();
+fn input_lines(outline: &StepOutline) -> Vec<String> {
     if outline.takes == InputKind::Nothing {
         return Vec::new();
+    }
+    if outline.takes == InputKind::Records {
+        return vec!["    input:".into(), format!("      {}", sample_record(&outline.input))];
     }
     if outline.inputs.is_empty() {
         return vec!["    input: |".into(), "      a line of input".into()];
@@ -130,10 +137,7 @@ fn input_lines(first_step: &Step) -> Vec<String> {
     lines
 }
 
-fn expectation_lines(job: &Job) -> Vec<String> {
-    let last_step = &job.steps[job.steps.len() - 1];
-    let outline = last_step.outline();
-    let outputs = job.output_names(&Default::default());
+fn expectation_lines(outline: &StepOutline, outputs: &[String]) -> Vec<String> {
     let mut lines = Vec::new();
     let has_only_named_outputs = outline.output == [Shape::Nothing, Shape::Nothing] && !outputs.is_empty();
     if has_only_named_outputs {
@@ -141,17 +145,19 @@ fn expectation_lines(job: &Job) -> Vec<String> {
         lines.extend(outputs.iter().map(|name| format!("      {}: {{expect_count: 1}}", write::text(name, false))));
         return lines;
     }
-    let [key, value] = &outline.output;
-    // This is `key: value`, or the list item `[key, value]` for a key that a mapping cannot hold.
-    let record = write::record(&sample(key), &sample(value));
-    let bullet = if record.starts_with('[') { "- " } else { "" };
     lines.push("    expect:".into());
-    lines.push(format!("      {bullet}{record}"));
+    lines.push(format!("      {}", sample_record(&outline.output)));
     if !outputs.is_empty() {
         lines.push("    # outputs:".into());
         lines.extend(outputs.iter().map(|name| format!("    #   {name}: {{expect: []}}")));
     }
     lines
+}
+
+/// `key: value`, or the list item `- [key, value]` for a key that a mapping cannot hold.
+fn sample_record([key, value]: &[Shape; 2]) -> String {
+    let record = write::record(&sample(key), &sample(value));
+    if record.starts_with('[') { format!("- {record}") } else { record }
 }
 
 /// Some value of this shape, as YAML.

@@ -43,7 +43,17 @@ pub(super) fn schema(kind: Option<FileKind>, jobs: &[String]) -> String {
     case["required"] = json!(["name"]);
     // A stray `---` makes an empty document.
     spec["type"] = json!(["object", "null"]);
-    let mut job = object(&keys::JOB, jobs, &object(&keys::STEP, jobs, &Value::Null));
+    let step = object(&keys::STEP, jobs, &Value::Null);
+    let mut job = object(&keys::JOB, jobs, &step);
+    // A Java job may name any class where a streaming job has only a few to choose from.
+    let mut of_streaming = json!({});
+    for key in keys::JOB.iter().filter(|key| matches!(key.holds, Holds::Choice(_))) {
+        let of_any_kind = property(&Key { holds: Holds::Text, ..*key }, jobs, &step);
+        of_streaming[key.name] = std::mem::replace(&mut job["properties"][key.name], of_any_kind);
+    }
+    job["if"] = json!({"required": [JobKind::Java.marker()]});
+    job["then"] = object(&keys::JAVA_JOB, jobs, &step);
+    job["else"] = json!({"properties": of_streaming});
     job["anyOf"] = JobKind::ALL.iter().rev().map(|kind| json!({"required": [kind.marker()]})).collect();
     let mut schema = match kind {
         Some(FileKind::Spec) => json!({"allOf": [link("spec")]}),
@@ -75,7 +85,7 @@ fn property(key: &Key, jobs: &[String], nested: &Value) -> Value {
         Holds::Number => json!({"type": ["number", "string"], "minimum": 0, "pattern": "^[0-9.]+[eE][-+]?[0-9]+$"}),
         Holds::Choice(choices) => text(choices),
         Holds::Texts(choices) => texts(choices),
-        Holds::Paths => texts(&[]),
+        Holds::Paths | Holds::ClassSources => texts(&[]),
         Holds::Entries => json!({"type": "object"}),
         Holds::Group(table) => object(table, jobs, nested),
         Holds::Nested => json!({"type": "array", "minItems": 1, "items": nested}),

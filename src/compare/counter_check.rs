@@ -21,6 +21,17 @@ impl CaseExpectations {
     pub fn lists_counter(&self, counter: &Counter) -> bool {
         self.counters.iter().any(|expected| expected.is(counter))
     }
+
+    /// How the case writes the group of a Java enum's counter. For `a.Job$Kinds`, that may be `Job.Kinds` or `Kinds`.
+    pub fn group_as_written(&self, counter: &Counter) -> Option<&str> {
+        let dotted = |group: &str| format!(".{}", group.replace('$', "."));
+        let real = dotted(&counter.group);
+        let is_of_class = real.rsplit('.').next().is_some_and(|name| name.starts_with(char::is_uppercase));
+        let naming_it = self.counters.iter().filter(|expected| is_of_class && real.ends_with(&dotted(&expected.group)));
+        naming_it
+            .max_by_key(|expected| (expected.name == counter.name, expected.group.len()))
+            .map(|expected| &*expected.group)
+    }
 }
 
 pub(super) fn judge_counters(

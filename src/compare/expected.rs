@@ -1,9 +1,11 @@
 //! All that a case expects.
 
+use super::as_written::as_written;
 use super::pattern::Pattern;
 use crate::format::InputFile;
 use crate::record::{Pair, cut_at};
 use crate::yaml::Span;
+use std::borrow::Cow;
 use std::sync::Arc;
 
 /// An expected record: its key and its value.
@@ -108,6 +110,11 @@ impl RecordList {
     pub fn line(line: &[u8]) -> Expected {
         let (key, value) = cut_at(line, b"\t", 1);
         (Pattern::Cell(key.into()), Pattern::Cell(value.into()))
+    }
+
+    /// `actual`, with each Java object as its fields or as its text, whichever this list writes.
+    pub fn in_its_form<'a>(&self, actual: &'a [Pair]) -> Cow<'a, [Pair]> {
+        as_written(actual, self.records.iter().map(|(key, _)| key), self.records.iter().map(|(_, value)| value))
     }
 
     pub fn has_matcher(&self) -> bool {

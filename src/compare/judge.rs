@@ -1,6 +1,7 @@
 //! Checks every expectation of a case, and gives all the mismatches at once.
 
 use super::absent::RecordsByKey;
+use super::as_written::as_written;
 use super::counter_check::judge_counters;
 use super::expected::{CaseExpectations, OutputExpectations};
 use super::list_check::{ListKind, judge_list};
@@ -10,7 +11,8 @@ use super::pairing::Comparison;
 use super::pattern::Pattern;
 use crate::engine::JobError;
 use crate::record::{Pair, Value};
-use crate::task::Counters;
+use crate::support::suggest;
+use crate::task::{Counters, Fault};
 use crate::yaml::Span;
 use anyhow::Result;
 use foldhash::HashMap;
@@ -43,6 +45,18 @@ pub(crate) fn judge(expected: &CaseExpectations, actual: &dyn Actual) -> Vec<Mis
         (None, None) => judge_results(expected, actual)
             .unwrap_or_else(|error| only(None, MismatchKind::JobFailed(JobError::outside_tasks(error)))),
     }
+}
+
+/// For a job that names its outputs only as it runs: a slip in a name would otherwise pass for an empty output.
+pub(crate) fn unknown_outputs(expected: &CaseExpectations, actual: &dyn Actual, declared: &[String]) -> Vec<Mismatch> {
+    let known: Vec<_> = actual.outputs().into_iter().chain(declared.iter().map(String::as_str)).collect();
+    let mismatch = |name: &String| {
+        let advice =
+            if known.is_empty() { "It wrote to no named output.".into() } else { suggest(name, known.iter().copied()) };
+        let fault = Fault::setup(format!("it has no output named `{name}`")).help(advice);
+        Mismatch { span: None, output: None, kind: MismatchKind::JobFailed(JobError::outside_tasks(fault.into())) }
+    };
+    expected.outputs.iter().map(|(name, _)| name).filter(|name| !known.contains(&name.as_str())).map(mismatch).collect()
 }
 
 fn error_matches(pattern: &Pattern, message: &str) -> bool {
@@ -101,8 +115,8 @@ fn judge_output(
 
     for (list, list_kind) in [(&expected.all, ListKind::All), (&expected.contains, ListKind::Contains)] {
         let Some(list) = list else { continue };
-        let actual = if list.as_lines { &lines } else { &records };
-        if let Some(kind) = judge_list(list, list_kind, actual, expected.ordered, rules) {
+        let actual = list.in_its_form(if list.as_lines { &lines } else { &records });
+        if let Some(kind) = judge_list(list, list_kind, &actual, expected.ordered, rules) {
             found(list.span, kind);
         }
     }
@@ -146,7 +160,8 @@ fn check_that_needs_output(expected: &OutputExpectations, has_only_negative_chec
 }
 
 fn judge_absent(expected: &OutputExpectations, records: &[Pair], found: &mut dyn FnMut(Span, MismatchKind)) {
-    let records = RecordsByKey::new(records);
+    let records = as_written(records, expected.absent.iter().map(|(key, _)| key), std::iter::empty());
+    let records = RecordsByKey::new(&records);
     let mismatch_of = |(entry, span): &(Pattern, Span)| {
         let present = records.with_key(entry);
         if !present.is_empty() {

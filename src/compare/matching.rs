@@ -92,6 +92,12 @@ impl Pattern {
     }
 
     pub fn matches(&self, value: &Value, rules: Rules) -> bool {
+        if let Value::WithText(both) = value
+            && !matches!(self, Self::List(_) | Self::Map(_))
+            && self.matches(&Value::Text(both.1.clone()), rules)
+        {
+            return true;
+        }
         let rules = rules.inside(value);
         match (self, value.bare()) {
             (Self::Scalar(scalar), value) => scalar_matches(scalar, value, rules),

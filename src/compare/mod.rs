@@ -2,6 +2,7 @@
 //! Nothing here runs a job, reads a file or prints.
 
 mod absent;
+mod as_written;
 mod counter_check;
 mod expected;
 mod fingerprint;
@@ -16,7 +17,7 @@ mod pattern_text;
 mod record_index;
 
 pub(crate) use expected::{CaseExpectations, Expected, ExpectedCounter, ExpectedFile, OutputExpectations, RecordList};
-pub(crate) use judge::{Actual, judge};
+pub(crate) use judge::{Actual, judge, unknown_outputs};
 pub(crate) use matching::Rules;
 pub(crate) use mismatch::{AbsentSlip, Difference, MeantCounter, Mismatch, MismatchKind, Row, Sample, has_job_failure};
 pub(crate) use pairing::Pairing;

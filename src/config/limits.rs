@@ -15,10 +15,11 @@ pub(crate) enum Limit {
     Memory,
     Output,
     Archive,
+    Jobs,
 }
 
 impl Limit {
-    pub const ALL: [Self; 5] = [Self::Line, Self::Reducers, Self::Memory, Self::Output, Self::Archive];
+    pub const ALL: [Self; 6] = [Self::Line, Self::Reducers, Self::Memory, Self::Output, Self::Archive, Self::Jobs];
 
     pub fn setting(self) -> &'static str {
         match self {
@@ -27,11 +28,12 @@ impl Limit {
             Self::Memory => "mrspec.limit.memory.mb",
             Self::Output => "mrspec.limit.output.mb",
             Self::Archive => "mrspec.limit.archive.mb",
+            Self::Jobs => "mrspec.limit.jobs",
         }
     }
 
     fn unit(self) -> usize {
-        if self == Self::Reducers { 1 } else { MB }
+        if matches!(self, Self::Reducers | Self::Jobs) { 1 } else { MB }
     }
 }
 
@@ -51,6 +53,7 @@ impl LimitExceeded {
             Limit::Reducers => format!("there are more reducers than the limit of {most}"),
             Limit::Memory => format!("the job's records need more than the memory limit of {most} MB"),
             Limit::Archive => format!("the archives unpack to more than the limit of {most} MB"),
+            Limit::Jobs => format!("it submitted more jobs than the limit of {most}"),
             Limit::Output => format!("the job emitted more than the output limit of {most} MB"),
         }
     }
@@ -59,6 +62,7 @@ impl LimitExceeded {
         let more = match self.limit {
             Limit::Memory => " A job too large for memory can run with `--engine hadoop`.",
             Limit::Output => " Does it emit without end?",
+            Limit::Jobs => " Does its loop never end?",
             Limit::Line | Limit::Reducers | Limit::Archive => "",
         };
         format!("To raise the limit, set `{}` in `config` or with `-D`.{more}", self.limit.setting())
@@ -73,28 +77,29 @@ impl fmt::Display for LimitExceeded {
 
 impl std::error::Error for LimitExceeded {}
 
-/// The most that each [`Limit`] allows, in bytes or reducers, in the order of [`Limit::ALL`].
+/// The most that each [`Limit`] allows, in bytes, reducers or jobs, in the order of [`Limit::ALL`].
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Limits([usize; 5]);
+pub(crate) struct Limits([usize; 6]);
 
 impl Limits {
     /// A spec's memory is fixed, so that its verdict is the same on every machine that has the room.
     pub fn for_spec(settings: &Settings) -> Result<Self> {
         let memory = address_space_left().map_or(SPEC_MEMORY, |left| for_records(left).min(SPEC_MEMORY));
-        Self::read(settings, memory, 256 * MB)
+        Self::read(settings, memory, 256 * MB, 100)
     }
 
     pub fn for_run(settings: &Settings) -> Result<Self> {
-        Self::read(settings, for_records(available_memory()), 4096 * MB)
+        Self::read(settings, for_records(available_memory()), 4096 * MB, 10_000)
     }
 
-    fn read(settings: &Settings, default_memory: usize, default_output: usize) -> Result<Self> {
+    fn read(settings: &Settings, default_memory: usize, default_output: usize, default_jobs: usize) -> Result<Self> {
         let mut limits = Limit::ALL.map(|limit| match limit {
             Limit::Line => 64 * MB,
             Limit::Reducers => 10_000,
             Limit::Memory => default_memory,
             Limit::Output => default_output,
             Limit::Archive => 512 * MB,
+            Limit::Jobs => default_jobs,
         });
         for limit in Limit::ALL {
             if let Some(given) = settings.parse::<usize>(limit.setting())? {

@@ -24,6 +24,8 @@ pub(crate) enum FailurePoint {
     Cleanup,
     Line(InputLine),
     Key(Value),
+    /// As the job's own input format read it.
+    Record(Value),
 }
 
 impl JobError {
@@ -46,6 +48,9 @@ impl JobError {
             (Moment::Setup, _) => FailurePoint::Setup,
             (Moment::Cleanup, _) => FailurePoint::Cleanup,
             (Moment::Unknown, _) => FailurePoint::Unknown,
+            (Moment::Record(_), Some(_)) if !position.key.is_empty() => {
+                decode(&position.key).map_or(FailurePoint::Unknown, FailurePoint::Record)
+            }
             (Moment::Record(offset), Some(file)) => {
                 InputLine::at(first, file, offset).map_or(FailurePoint::Unknown, FailurePoint::Line)
             }
@@ -72,6 +77,7 @@ impl JobError {
             FailurePoint::Setup => " in its setup".into(),
             FailurePoint::Cleanup => " in its cleanup".into(),
             FailurePoint::Line(line) => format!(" on {}", line.place()),
+            FailurePoint::Record(record) => format!(" on the record {}", shorten(&record.to_string(), 200)),
             FailurePoint::Key(key) => format!(" on the key {}", shorten(&key.to_string(), 200)),
         }
     }

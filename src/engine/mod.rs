@@ -1,5 +1,6 @@
 //! The one engine: split, map, combine, partition, sort, group, reduce. It knows nothing of specs.
 
+mod driven;
 mod error;
 mod execute;
 mod execution;
@@ -13,6 +14,7 @@ mod step_execution;
 mod task_batch;
 mod trace;
 
+pub(crate) use driven::Driven;
 pub(crate) use error::{FailurePoint, InputLine, JobError};
 pub(crate) use execute::{RunSetup, execute};
 pub(crate) use execution::{Execution, Observe};

@@ -2,14 +2,15 @@
 
 use super::schedule::Schedule;
 use crate::api::Job;
-use crate::config::{Limit, Limits, Settings, settings};
+use crate::config::{Limit, Limits, Settings, SideInput, settings};
 use crate::format::{InputFile, InputFormat, OutputFormat, RecordReader, Split, input_encoding};
 use crate::record::{Value, decode};
 use crate::runtime::{
-    Codec, ConfiguredStep, HadoopForm, RecordSide, Runtime, Step, StepDefinition, TaskCost, settings_for_step,
+    Codec, ConfiguredStep, Driver, DriverSetup, HadoopForm, RecordSide, Runtime, Step, StepDefinition, SubmittedJob,
+    TaskCost, settings_for_step,
 };
 use crate::task::{
-    CounterLimits, Destination, InputKind, Monitor, RunContext, Stage, StepOutline, StepRun, UsageMeter,
+    CounterLimits, Destination, InputKind, Monitor, RunContext, RunPurpose, Stage, StepOutline, StepRun, UsageMeter,
 };
 use anyhow::{Context, Result, ensure};
 use encoding_rs::Encoding;
@@ -24,6 +25,10 @@ pub(crate) struct Plan {
     pub limits: Limits,
     /// How many steps the job has, run or not.
     pub job_steps: usize,
+    /// With one, `steps` holds just the step that stands for the whole driver, and the real ones come as it runs.
+    pub driver: Option<Arc<dyn Driver>>,
+    /// The one step that runs, from 0.
+    pub only_step: Option<usize>,
 }
 
 #[derive(Clone)]
@@ -62,7 +67,7 @@ impl Plan {
         };
         let mut steps = Vec::new();
         for number in chosen.clone() {
-            let step = &job.steps[number];
+            let step = &job.steps[if job.driver.is_some() { 0 } else { number }];
             let mut settings = step.settings.clone();
             settings.overlay(&settings_for_step(given, number + 1 == chosen.end));
             let settings = settings.for_tasks()?;
@@ -79,7 +84,36 @@ impl Plan {
                 "`{name}` cannot name an output: use letters, digits, `_`, `-`, `.` and `:`, and not `part`"
             );
         }
-        Ok(Self { stage, outputs, limits: first.limits, job_steps: job.steps.len(), steps })
+        Ok(Self {
+            stage,
+            outputs,
+            limits: first.limits,
+            job_steps: job.steps.len(),
+            steps,
+            driver: job.driver.clone(),
+            only_step,
+        })
+    }
+
+    pub fn driver_setup(&self, purpose: RunPurpose, side_inputs: &[SideInput]) -> DriverSetup {
+        let Self { stage, only_step, limits, .. } = *self;
+        DriverSetup {
+            settings: self.steps[0].settings.clone(),
+            only_step,
+            stage,
+            limits,
+            purpose,
+            side_inputs: side_inputs.into(),
+        }
+    }
+
+    /// The plan of one job that this plan's driver has submitted.
+    pub(super) fn for_submitted(&self, job: &SubmittedJob) -> Result<Self> {
+        let splittable = self.steps[0].splittable || self.stage.is_none() && job.number > 0;
+        let step = PlannedStep::new(&job.step, job.number, splittable, self.limits, job.step.settings.clone())?;
+        // Messages give a step's number only in a job of several.
+        let job_steps = if job.is_the_only_job { 1 } else { usize::MAX };
+        Ok(Self { steps: vec![step], job_steps, driver: None, outputs: Vec::new(), ..*self })
     }
 
     pub fn last(&self) -> &PlannedStep {

@@ -173,7 +173,9 @@ impl<'meter> StepExecution<'_, 'meter> {
         let mut reader = self.step.open(&file, work.split, Some(&self.context.monitor))?;
         let emitted = emit_into(sink, task, trace, |out| self.step.runtime.map(task, &mut *reader, out))?;
         task.cursor.set(Moment::Unknown);
-        task.count_records(reader.records_read(), emitted);
+        if !self.step.runtime.counts_own_records() {
+            task.count_records(reader.records_read(), emitted);
+        }
         let mut facts = lock(work.facts);
         facts.lines += reader.records_read() as usize;
         facts.files_with_lines += usize::from(reader.records_read() > 0);
@@ -186,6 +188,9 @@ impl<'meter> StepExecution<'_, 'meter> {
             Stage::Combine => self.step.runtime.combine(task, &mut groups, out),
             _ => self.step.runtime.reduce(task, &mut groups, out),
         })?;
+        if self.step.runtime.counts_own_records() {
+            return part.finish();
+        }
         task.count_records(groups.records, emitted);
         let counters = &mut task.report.borrow_mut().counters;
         // A secondary sort has counted its own groups, which are fewer than the keys.

@@ -7,13 +7,15 @@ use super::trace::TaskTrace;
 use crate::format::{InputFile, Split};
 use crate::runtime::TaskCost;
 use crate::support::{cores, in_parallel, lock};
-use crate::task::{Cursor, MapSource, Stage, StepRun, Task, TaskReport, guarded};
+use crate::task::{Cursor, MapSource, RunPurpose, SplitPlace, Stage, StepRun, Task, TaskReport, guarded};
 use anyhow::Result;
 use std::cell::RefCell;
 use std::sync::Mutex;
 
 /// Less input than this is done before a thread has started.
 const WORTH_THREADS: u64 = 256 << 10;
+/// The same, for a worker process.
+const WORTH_WORKERS: u64 = 16 << 20;
 
 pub(super) struct TaskBatch<'a> {
     pub plan: &'a Plan,
@@ -45,7 +47,7 @@ impl TaskBatch<'_> {
         execution: &mut Execution,
         work: impl Fn(&Task, Option<&mut TaskTrace>) -> Result<T> + Sync,
     ) -> Result<Vec<T>, Box<JobError>> {
-        let threads = if self.input_bytes >= WORTH_THREADS || self.cost == TaskCost::Process { cores() } else { 1 };
+        let threads = if self.is_worth_threads() { cores() } else { 1 };
         let ended = Mutex::new(Vec::with_capacity(self.numbers.len()));
         let results = in_parallel(self.numbers.len(), threads, |index, worker| {
             let (result, task) = self.run_one(index, &self.run.context.monitor.cursors[worker], &work);
@@ -56,6 +58,17 @@ impl TaskBatch<'_> {
         let results = results?;
         gathered.map_err(JobError::outside_tasks)?;
         Ok(results)
+    }
+
+    fn is_worth_threads(&self) -> bool {
+        match self.cost {
+            TaskCost::Call => self.input_bytes >= WORTH_THREADS,
+            // Each thread needs a worker of its own. Specs keep the cores busy with other cases.
+            TaskCost::Request => {
+                self.run.context.purpose == RunPurpose::Production && self.input_bytes >= WORTH_WORKERS
+            }
+            TaskCost::Process => true,
+        }
     }
 
     fn run_one<T>(
@@ -86,6 +99,7 @@ impl TaskBatch<'_> {
     fn source(&self, split: Split) -> Option<MapSource<'_>> {
         let file = self.inputs.get(split.file)?;
         let extent = split.extent(file);
+        let (turn, turns) = split.turn.map_or((0, 1), |turn| (turn.task, turn.tasks));
         Some(MapSource {
             name: &file.name,
             path: file.path.as_deref(),
@@ -93,6 +107,14 @@ impl TaskBatch<'_> {
             length: extent.end - extent.start,
             is_utf8: file.is_utf8,
             is_records: file.as_records().is_some(),
+            place: Some(SplitPlace {
+                file: split.file,
+                file_length: file.len(),
+                from: split.from,
+                to: split.to,
+                turn,
+                turns,
+            }),
         })
     }
 

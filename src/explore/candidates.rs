@@ -3,7 +3,7 @@
 use super::choices::{Choices, is_order_checked};
 use super::cost::Budget;
 use super::{choices, cost};
-use crate::engine::{Combine, Order, PlannedStep, Schedule, Splits, StepFacts};
+use crate::engine::{Combine, Execution, Order, PlannedStep, Schedule, Splits, StepFacts};
 use crate::format::InputFile;
 use crate::prepared::PreparedCase;
 use crate::spec::Dimension;
@@ -13,6 +13,9 @@ use crate::task::{Random, Stage};
 const ENOUGH: usize = 16;
 /// At least so many schedules change several dimensions at once.
 const LEAST_MIXED: usize = 3;
+/// A driver that submits more jobs than this is looping. Each schedule then applies to all its jobs at once, since to
+/// vary each job alone would take time as the square of their number.
+const MOST_SUBMISSIONS_ALONE: usize = 4;
 
 pub(super) struct Candidates {
     /// For each step and each dimension that can vary. No budget drops any of them.
@@ -22,32 +25,45 @@ pub(super) struct Candidates {
 }
 
 impl Candidates {
-    /// `observed` is what the plain run showed of each step, as far as it came.
-    pub fn new(prepared: &PreparedCase, inputs: &[InputFile], observed: &[StepFacts], vary: &[Dimension]) -> Self {
-        let plan = prepared.plan;
-        let facts: Vec<_> = (0..plan.steps.len())
-            .map(|step| {
-                observed.get(step).cloned().unwrap_or_else(|| cost::assumed_facts(&plan.steps[step], inputs, step == 0))
-            })
-            .collect();
+    /// `plain` has what the plain run showed of each step, as far as it came.
+    pub fn new(prepared: &PreparedCase, inputs: &[InputFile], plain: &Execution, vary: &[Dimension]) -> Self {
+        let steps = plain.steps(prepared.plan);
+        let facts_of = |(index, step)| {
+            plain.facts.get(index).cloned().unwrap_or_else(|| cost::assumed_facts(step, inputs, index == 0))
+        };
+        let facts: Vec<_> = steps.iter().enumerate().map(facts_of).collect();
+        let varies_each_alone =
+            steps.len() > 1 && (prepared.plan.driver.is_none() || steps.len() <= MOST_SUBMISSIONS_ALONE);
         let mut lists = Vec::new();
         // A fault in the combiner or the order also shows when splits or reducers change, so those two go first.
         for &dimension in Dimension::ALL.iter().filter(|dimension| vary.contains(dimension)) {
-            for (step, facts) in plan.steps.iter().zip(&facts) {
-                let mut list = choices_for(prepared, step, facts, dimension, vary);
+            for (step, facts) in steps.iter().zip(&facts) {
+                let is_last = steps.last().is_some_and(|last| last.number == step.number);
+                let mut list = choices_for(prepared, step, is_last, facts, dimension, vary);
                 for schedule in list.essential.iter_mut().chain(&mut list.further) {
-                    schedule.step = (plan.steps.len() > 1).then_some(step.number);
+                    schedule.step = varies_each_alone.then_some(step.number);
                 }
                 if !list.essential.is_empty() {
                     lists.push(list);
                 }
             }
         }
-        let essential: Vec<_> = lists.iter().flat_map(|list| &list.essential).cloned().collect();
+        let mut essential: Vec<_> = lists.iter().flat_map(|list| &list.essential).cloned().collect();
         // The first further choice of every list, then the second of each, and so on.
         let longest = lists.iter().map(|list| list.further.len()).max().unwrap_or(0);
         let round = |round| lists.iter().filter_map(move |list| list.further.get(round));
         let mut further: Vec<_> = (0..longest).flat_map(round).cloned().collect();
+        if steps.len() > 1 && !varies_each_alone {
+            let mut seen = Vec::new();
+            for list in [&mut essential, &mut further] {
+                list.retain(|schedule| {
+                    !seen.contains(schedule) && {
+                        seen.push(schedule.clone());
+                        true
+                    }
+                });
+            }
+        }
         further.extend(mixtures(&lists, ENOUGH.saturating_sub(essential.len() + further.len()).max(LEAST_MIXED)));
         Self { essential, further, facts }
     }
@@ -74,11 +90,11 @@ impl Candidates {
 fn choices_for(
     prepared: &PreparedCase,
     step: &PlannedStep,
+    is_last: bool,
     facts: &StepFacts,
     dimension: Dimension,
     vary: &[Dimension],
 ) -> Choices {
-    let is_last = step.number == prepared.plan.last().number;
     let is_map_only = step.reducers == Some(0);
     match dimension {
         Dimension::Splits => choices::splits(step, facts, is_order_checked(&prepared.expected, is_last && is_map_only)),

@@ -3,7 +3,7 @@
 use super::cost;
 use crate::compare::CaseExpectations;
 use crate::engine::{Combine, Order, PlannedStep, Schedule, Splits, StepFacts};
-use crate::runtime::TaskCost;
+
 use crate::task::{Stage, guarded};
 
 /// Giving lines in turn to so many tasks separates any two lines whose distance is not a multiple of that number.
@@ -57,7 +57,7 @@ pub(super) fn combiners(step: &PlannedStep, facts: &StepFacts) -> Choices {
     ];
     let further = [
         (values >= 3).then_some(Combine::LastApart),
-        (values >= 3 && facts.emitted <= cost::MOST_CALL_TASKS).then_some(Combine::Each),
+        (values >= 3 && facts.emitted <= cost::most_tasks(step.runtime.task_cost())).then_some(Combine::Each),
         (values >= 2).then_some(Combine::Nested),
         (values >= 4).then_some(Combine::Halves),
         (values >= 2).then_some(Combine::AllButFirst),
@@ -110,7 +110,7 @@ pub(super) fn splits(step: &PlannedStep, facts: &StepFacts, is_order_checked: bo
     if has_lines_to_part {
         let uneven = after(&[1, lines / 3, lines * 3 / 4, lines - 1]);
         let round_robins = round_robins_that_separate_all(lines);
-        let is_cheap = step.runtime.task_cost() == TaskCost::Call && lines <= cost::MOST_CALL_TASKS;
+        let is_cheap = lines <= cost::most_cheap_tasks(step.runtime.task_cost());
         let round_robin_tasks = facts.files * round_robins.iter().sum::<usize>().max(ROUND_ROBINS[0] + ROUND_ROBINS[1]);
         if is_cheap || lines <= round_robin_tasks.max(cost::MOST_UNSUSPECTED_PROCESS_TASKS) {
             choices.add_essential(cut(Splits::Every(1)));
@@ -179,7 +179,7 @@ pub(super) fn reducers(step: &PlannedStep, facts: &StepFacts, is_order_checked: 
 
 /// The reducer of each key. None if the partitioner fails.
 fn partitions(step: &PlannedStep, facts: &StepFacts, count: usize) -> Option<Vec<usize>> {
-    guarded(|| facts.keys.iter().map(|(key, value)| step.runtime.partition(key, value, count)).collect()).ok()
+    guarded(|| step.runtime.partitions(&facts.keys, count)).ok()
 }
 
 /// The least reducer counts that each separate some keys which no smaller one did. A count that fails comes first.

@@ -7,17 +7,33 @@ use crate::runtime::TaskCost;
 use crate::task::InputKind;
 
 /// A job whose tasks are function calls can afford a task for each of so many lines or values.
-pub(super) const MOST_CALL_TASKS: usize = 20_000;
+const MOST_CALL_TASKS: usize = 20_000;
+/// The same for a job whose tasks are requests to a worker.
+const MOST_REQUEST_TASKS: usize = 2000;
 /// The same for a job whose tasks are processes. Few people type a longer input.
 pub(super) const MOST_UNSUSPECTED_PROCESS_TASKS: usize = 100;
 /// The same again, once there is reason to suspect its mapper.
-pub(super) const MOST_PROCESS_TASKS: usize = 1000;
+const MOST_PROCESS_TASKS: usize = 1000;
 /// The records that all of a case's schedules may handle, beyond the essential ones.
 const RECORD_BUDGET: usize = 2_000_000;
 /// Long lines cost more than short ones, so this many bytes of input count as one more record.
 const BYTES_AS_A_RECORD: usize = 100;
 /// The processes that each step may start, beyond those of the essential schedules.
 const FURTHER_STARTS: usize = 16;
+
+/// How many tasks a schedule may have when there is reason for them.
+pub(super) fn most_tasks(cost: TaskCost) -> usize {
+    match cost {
+        TaskCost::Call => MOST_CALL_TASKS,
+        TaskCost::Request => MOST_REQUEST_TASKS,
+        TaskCost::Process => MOST_PROCESS_TASKS,
+    }
+}
+
+/// How many cost too little to need a reason.
+pub(super) fn most_cheap_tasks(cost: TaskCost) -> usize {
+    if cost == TaskCost::Process { 0 } else { most_tasks(cost) }
+}
 
 #[derive(Clone, Copy)]
 pub(super) struct Budget {
@@ -32,7 +48,7 @@ impl Budget {
         let records_in_a_run = handled + bytes as usize / BYTES_AS_A_RECORD + 1;
         let most_records = match prepared.plan.task_cost() {
             TaskCost::Call => RECORD_BUDGET,
-            TaskCost::Process => RECORD_BUDGET / 4,
+            TaskCost::Request | TaskCost::Process => RECORD_BUDGET / 4,
         };
         Self { runs: most_records / records_in_a_run, further_starts: FURTHER_STARTS * facts.len() }
     }
@@ -63,7 +79,7 @@ pub(super) fn assumed_facts(step: &PlannedStep, inputs: &[InputFile], is_first: 
 
 /// At most how many processes the schedule starts, given that the plain one has run.
 pub(super) fn process_starts(plan: &Plan, facts: &[StepFacts], schedule: &Schedule) -> usize {
-    if plan.task_cost() == TaskCost::Call {
+    if plan.task_cost() != TaskCost::Process {
         return 0;
     }
     let mut starts = 0;

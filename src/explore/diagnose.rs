@@ -4,9 +4,9 @@ use super::candidates::{varied_dimensions, without};
 use super::disagreement::Disagreement;
 use super::shrink::{Shrunk, shrink};
 use crate::compare::{Actual, CaseExpectations, Mismatch};
-use crate::engine::{Combine, JobError, Observe, Schedule, TaskTrace};
+use crate::engine::{Combine, JobError, Observe, PlannedStep, Schedule, TaskTrace};
 use crate::format::{InputFile, Split};
-use crate::prepared::{ActualOutput, PreparedCase};
+use crate::prepared::{ActualOutput, PreparedCase, RunOutput};
 use crate::record::{Pair, Records, Value};
 use crate::runtime::{RecordSide, TaskCost};
 use crate::spec::Dimension;
@@ -63,13 +63,24 @@ impl From<Disagreement> for Finding {
     }
 }
 
+impl Finding {
+    /// Runs it again, for when something about the job is done otherwise.
+    pub fn is_gone(&self, prepared: &PreparedCase) -> bool {
+        let (inputs, expected) = match &self.example {
+            Some(example) => (&example.inputs.iter().map(|input| input.file.clone()).collect(), &example.expected),
+            None => (&prepared.inputs, &*prepared.expected),
+        };
+        prepared.judge_without_counters(expected, &prepared.run(inputs, &self.schedule, Observe::Nothing)).is_empty()
+    }
+}
+
 /// Whether the plain schedule passes, and the one that was found fails, every time.
 pub(crate) fn is_repeatable(prepared: &PreparedCase, found: &Disagreement) -> bool {
     let is_large = prepared.inputs.iter().map(InputFile::len).sum::<u64>() > LARGE_INPUT_BYTES;
     let cost = prepared.plan.task_cost();
     let times = match cost {
         _ if is_large => 1,
-        TaskCost::Process => REPEATS_OF_PROCESSES,
+        TaskCost::Process | TaskCost::Request => REPEATS_OF_PROCESSES,
         TaskCost::Call => REPEATS_OF_CALLS,
     };
     let passes = |repeat, schedule: &Schedule| {
@@ -77,16 +88,17 @@ pub(crate) fn is_repeatable(prepared: &PreparedCase, found: &Disagreement) -> bo
             .judge_without_counters(&prepared.expected, &prepared.repeat(repeat, schedule, Observe::Nothing))
             .is_empty()
     };
-    // A child process gets a new hash seed on each repeat, so the failing schedule may pass by luck.
+    // A child process gets a new hash seed on each repeat, and a Java object a new hash code, so the failing schedule may pass by luck.
     // For such a job, only the plain schedule is repeated.
     (1..=times).all(|repeat| {
-        passes(repeat, &Schedule::default()) && (cost == TaskCost::Process || !passes(repeat, &found.schedule))
+        passes(repeat, &Schedule::default()) && (cost != TaskCost::Call || !passes(repeat, &found.schedule))
     })
 }
 
-pub(crate) fn diagnose(prepared: &PreparedCase, found: Disagreement) -> Finding {
-    let found = narrow(prepared, found);
-    let causes = if is_combiner_to_blame(prepared, &found) {
+pub(crate) fn diagnose(prepared: &PreparedCase, plain: &RunOutput, found: Disagreement) -> Finding {
+    let steps = plain.execution.steps(prepared.plan);
+    let found = narrow(prepared, steps, found);
+    let causes = if is_combiner_to_blame(prepared, steps, &found) {
         vec![Dimension::Combiner]
     } else {
         varied_dimensions(&found.schedule)
@@ -94,8 +106,11 @@ pub(crate) fn diagnose(prepared: &PreparedCase, found: Disagreement) -> Finding 
     let shrunk = shrink(prepared, &found, &causes);
     let (inputs, schedule) =
         shrunk.as_ref().map_or((&prepared.inputs, &found.schedule), |shrunk| (&shrunk.inputs, &shrunk.schedule));
-    let changed_key =
-        [schedule, &Schedule::default()].into_iter().find_map(|schedule| changed_key(prepared, inputs, schedule));
+    let combines = steps.iter().any(|step| step.outline().combines);
+    let changed_key = [schedule, &Schedule::default()]
+        .into_iter()
+        .filter(|_| combines)
+        .find_map(|schedule| changed_key(prepared, inputs, schedule));
     match shrunk.filter(|shrunk| shrunk.len() <= LONGEST_EXAMPLE) {
         Some(shrunk) => {
             let example = Some(example(prepared, &shrunk));
@@ -106,7 +121,7 @@ pub(crate) fn diagnose(prepared: &PreparedCase, found: Disagreement) -> Finding 
 }
 
 /// Takes back every change that the failure does not need.
-fn narrow(prepared: &PreparedCase, mut found: Disagreement) -> Disagreement {
+fn narrow(prepared: &PreparedCase, steps: &[PlannedStep], mut found: Disagreement) -> Disagreement {
     let failure_on = |schedule: &Schedule| Disagreement::try_schedule(prepared, schedule, None);
     for dimension in Dimension::ALL.into_iter().rev() {
         let varied = varied_dimensions(&found.schedule);
@@ -114,10 +129,8 @@ fn narrow(prepared: &PreparedCase, mut found: Disagreement) -> Disagreement {
             found = failure_on(&without(&found.schedule, dimension)).unwrap_or(found);
         }
     }
-    if found.schedule.step.is_none() && prepared.plan.steps.len() > 1 {
-        found = prepared
-            .plan
-            .steps
+    if found.schedule.step.is_none() && steps.len() > 1 {
+        found = steps
             .iter()
             .find_map(|step| failure_on(&Schedule { step: Some(step.number), ..found.schedule.clone() }))
             .unwrap_or(found);
@@ -126,9 +139,8 @@ fn narrow(prepared: &PreparedCase, mut found: Disagreement) -> Disagreement {
 }
 
 /// Cutting the input also cuts what the combiner sees. If all is well with no combiner, the mapper is innocent.
-fn is_combiner_to_blame(prepared: &PreparedCase, found: &Disagreement) -> bool {
-    let has_combiner =
-        prepared.plan.steps.iter().any(|step| step.outline().combines && found.schedule.applies_to(step.number));
+fn is_combiner_to_blame(prepared: &PreparedCase, steps: &[PlannedStep], found: &Disagreement) -> bool {
+    let has_combiner = steps.iter().any(|step| step.outline().combines && found.schedule.applies_to(step.number));
     let uncombined = Schedule { combiner: Combine::Never, ..found.schedule.clone() };
     has_combiner
         && varied_dimensions(&found.schedule) == [Dimension::Splits]
@@ -136,22 +148,19 @@ fn is_combiner_to_blame(prepared: &PreparedCase, found: &Disagreement) -> bool {
 }
 
 fn changed_key(prepared: &PreparedCase, inputs: &[InputFile], schedule: &Schedule) -> Option<Value> {
-    if !prepared.plan.steps.iter().any(|step| step.outline().combines) {
-        return None;
-    }
-    let trace = prepared.run(inputs, schedule, Observe::Trace).execution.trace;
-    let mut steps = trace.iter().enumerate();
-    steps.find_map(|(index, trace)| trace.maps.iter().find_map(|task| key_made_by_combiner(prepared, index, task)))
+    let execution = prepared.run(inputs, schedule, Observe::Trace).execution;
+    let mut steps = execution.steps(prepared.plan).iter().zip(&execution.trace);
+    steps.find_map(|(step, trace)| trace.maps.iter().find_map(|task| key_made_by_combiner(prepared, step, task)))
 }
 
-fn key_made_by_combiner(prepared: &PreparedCase, plan_index: usize, task: &TaskTrace) -> Option<Value> {
+fn key_made_by_combiner(prepared: &PreparedCase, step: &PlannedStep, task: &TaskTrace) -> Option<Value> {
     let given: foldhash::HashSet<_> = task.emitted.iter().map(|(key, _)| key).collect();
     let with_new_keys: Records = task.combined.as_ref()?.iter().filter(|(key, _)| !given.contains(key)).collect();
     if with_new_keys.len() == 0 {
         return None;
     }
     // Hadoop cuts a streaming combiner's keys anew, so only what a spec would see as the key counts.
-    let decoded = |records| prepared.decode(plan_index, RecordSide::Shuffle, records).ok();
+    let decoded = |records| prepared.decode(step, RecordSide::Shuffle, records).ok();
     let given: foldhash::HashSet<_> = decoded(&task.emitted)?.iter().map(|(key, _)| key.to_string()).collect();
     decoded(&with_new_keys)?.into_iter().map(|(key, _)| key).find(|key| !given.contains(&key.to_string()))
 }

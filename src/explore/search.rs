@@ -7,9 +7,9 @@
 use super::candidates::Candidates;
 use super::disagreement::Disagreement;
 use super::{cost, shrink};
-use crate::engine::{Observe, Schedule, Splits, StepFacts};
+use crate::engine::{Execution, Observe, Schedule, Splits};
 use crate::prepared::{PreparedCase, RunOutput};
-use crate::runtime::TaskCost;
+
 use crate::spec::Dimension;
 use foldhash::quality::FixedState;
 use std::hash::BuildHasher;
@@ -20,9 +20,8 @@ pub(crate) fn explore(
     plain: &RunOutput,
     trying: &mut dyn FnMut(&Schedule),
 ) -> Option<Disagreement> {
-    let facts = &plain.execution.facts;
     let passing_digest = prepared.digest(plain);
-    let candidates = Candidates::new(prepared, &prepared.inputs, facts, &prepared.valid.vary);
+    let candidates = Candidates::new(prepared, &prepared.inputs, &plain.execution, &prepared.valid.vary);
     // Two hints may lead to the same cuts.
     let mut tried_cuts = Vec::new();
     candidates.affordable(prepared).find_map(|schedule| {
@@ -31,7 +30,7 @@ pub(crate) fn explore(
             return Disagreement::try_schedule(prepared, &schedule, passing_digest);
         }
         let hint = try_round_robin(prepared, &schedule, plain)?;
-        real_cuts(prepared, facts, &hint).find_map(|cuts| {
+        real_cuts(prepared, &plain.execution, &hint).find_map(|cuts| {
             if tried_cuts.contains(&cuts) {
                 return None;
             }
@@ -55,20 +54,13 @@ fn try_round_robin(prepared: &PreparedCase, round_robin: &Schedule, plain: &RunO
 
 /// Schedules that a cluster could choose and that may fail as the round robin did: a few cuts, then very many, and at
 /// last one after every line.
-fn real_cuts(
-    prepared: &PreparedCase,
-    facts: &[StepFacts],
-    round_robin: &Disagreement,
-) -> impl Iterator<Item = Schedule> {
-    let steps = &prepared.plan.steps;
+fn real_cuts(prepared: &PreparedCase, plain: &Execution, round_robin: &Disagreement) -> impl Iterator<Item = Schedule> {
+    let steps = plain.steps(prepared.plan);
     let plan_index = steps.iter().position(|step| round_robin.schedule.applies_to(step.number)).unwrap_or(0);
     let may_aim_cuts = plan_index == 0 && prepared.valid.vary.contains(&Dimension::Order);
     let few = if may_aim_cuts { shrink::cuts_like(prepared, round_robin) } else { None };
-    let lines = facts.get(plan_index).map_or(0, |facts| facts.lines);
-    let most_tasks = match prepared.plan.task_cost() {
-        TaskCost::Process => cost::MOST_PROCESS_TASKS,
-        TaskCost::Call => cost::MOST_CALL_TASKS,
-    };
+    let lines = plain.facts.get(plan_index).map_or(0, |facts| facts.lines);
+    let most_tasks = cost::most_tasks(prepared.plan.task_cost());
     let many = Splits::Every(lines.div_ceil(most_tasks).max(1));
     // This may cost much, so it is kept for a mapper that is known to depend on its other lines.
     let all = std::iter::once(Splits::Every(1))

@@ -71,6 +71,7 @@ impl<'a> Shrinker<'a> {
     fn new(prepared: &'a PreparedCase<'a>, found: &'a Disagreement) -> Self {
         match prepared.plan.task_cost() {
             TaskCost::Process => Self { prepared, found, runs_left: 500, lines_left: 3_000_000 },
+            TaskCost::Request => Self { prepared, found, runs_left: 1000, lines_left: 3_000_000 },
             TaskCost::Call => Self { prepared, found, runs_left: 10_000, lines_left: 8_000_000 },
         }
     }
@@ -171,6 +172,12 @@ impl<'a> Shrinker<'a> {
         if self.prepared.expected.error.is_some() {
             return None;
         }
+        // A driver's own format may read a binary file, which has no lines to delete.
+        let is_binary =
+            |file: &InputFile| file.as_records().is_none() && file.in_memory().is_some_and(|bytes| bytes.contains(&0));
+        if self.prepared.plan.driver.is_some() && self.prepared.inputs.iter().any(is_binary) {
+            return None;
+        }
         let lines = self.all_lines()?;
         let mut best = self.on_same_schedule(lines)?;
         let mut size = best.len().div_ceil(2);
@@ -206,7 +213,7 @@ impl<'a> Shrinker<'a> {
                 && (step.is_none() || schedule.step == step)
         };
         let alike = |inputs: &[InputFile], plain: &RunOutput| {
-            Candidates::new(prepared, inputs, &plain.execution.facts, &dimensions_to_try)
+            Candidates::new(prepared, inputs, &plain.execution, &dimensions_to_try)
                 .all()
                 .filter(is_alike)
                 .chain([best.schedule.clone()])

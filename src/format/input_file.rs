@@ -2,7 +2,7 @@
 
 use crate::config::{Limit, Limits, settings};
 use crate::record::Records;
-use crate::support::Compression;
+use crate::support::{Compression, Packer};
 use crate::task::Fault;
 use anyhow::{Context, Result, bail, ensure};
 use encoding_rs::Encoding;
@@ -127,6 +127,16 @@ impl InputFile {
             _ => Content::Bytes(Arc::new(bytes)),
         };
         Self { content, ..self.clone() }
+    }
+
+    /// Writes `bytes` in this file's compression.
+    pub fn write_packed(&self, bytes: &[u8], out: File) -> std::io::Result<()> {
+        let mut packed = match self.compression {
+            Some(compression) => compression.pack(out)?,
+            None => Packer::Plain(out),
+        };
+        packed.write_all(bytes)?;
+        packed.finish()
     }
 
     pub(crate) fn open(&self, offset: u64) -> std::io::Result<Box<dyn Read>> {

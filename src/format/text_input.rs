@@ -33,6 +33,12 @@ impl TextInput {
         Ok(Self { lines, split_rule: SplitRule::MapCount(given.parse(settings::MAPS)?), decoded_from: None })
     }
 
+    /// The same, in the splits of Hadoop's newer API.
+    pub fn of_bytes_in_newer_splits(given: &Settings, limits: Limits) -> Result<Self> {
+        let split_rule = SplitRule::LargestSize(given.parse(settings::MAX_SPLIT)?);
+        Ok(Self { split_rule, ..Self::of_bytes(given, InputKind::Lines, limits)? })
+    }
+
     /// For a job that gets each line as text, in the splits of Hadoop's newer API.
     pub fn of_text(given: &Settings, takes: InputKind, limits: Limits) -> Result<Self> {
         Ok(Self {

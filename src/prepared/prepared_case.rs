@@ -6,7 +6,7 @@ use super::run_output::RunOutput;
 use crate::backend::{Backend, Submission, TestRun};
 use crate::compare::{CaseExpectations, Mismatch, judge};
 use crate::config::{LocalSideFiles, SideInput};
-use crate::engine::{Execution, JobError, MemoryOutput, Observe, Plan, Schedule};
+use crate::engine::{Driven, Execution, JobError, MemoryOutput, Observe, Plan, PlannedStep, Schedule};
 use crate::format::InputFile;
 use crate::record::{Pair, Records};
 use crate::runtime::{RecordSide, TaskCost};
@@ -25,12 +25,19 @@ pub(crate) struct PreparedCase<'a> {
     /// With the records of each `expect_file` read.
     pub expected: Cow<'a, CaseExpectations>,
     pub context: RunContext,
+    /// For a job that has a driver.
+    pub driven: Option<&'a Driven>,
     backend: &'a dyn Backend,
     _side_files: LocalSideFiles,
 }
 
 impl<'a> PreparedCase<'a> {
-    pub fn prepare(valid: &'a ValidCase, backend: &'a dyn Backend, monitor: Arc<Monitor>) -> Result<Self> {
+    pub fn prepare(
+        valid: &'a ValidCase,
+        backend: &'a dyn Backend,
+        driven: Option<&'a Driven>,
+        monitor: Arc<Monitor>,
+    ) -> Result<Self> {
         let plan = &valid.plan;
         let is_ours_to_place = |side: &&SideInput| matches!(side, SideInput::Text(..)) || !backend.ships_side_files();
         let side_files = SideInput::localize(valid.side_inputs.iter().filter(is_ours_to_place), &plan.limits)?;
@@ -51,7 +58,7 @@ impl<'a> PreparedCase<'a> {
             }
         };
         let expected = with_expected_files_read(&valid.expected, &plan.limits)?;
-        Ok(Self { valid, plan, inputs, expected, context, backend, _side_files: side_files })
+        Ok(Self { valid, plan, inputs, expected, context, driven, backend, _side_files: side_files })
     }
 
     pub fn run(&self, inputs: &[InputFile], schedule: &Schedule, observe: Observe) -> RunOutput {
@@ -68,10 +75,16 @@ impl<'a> PreparedCase<'a> {
         let job = Submission { name: &found_job.name, plan: self.plan, generic, side_inputs, context };
         let meter = UsageMeter::new(self.plan.limits);
         let memory = MemoryOutput::new(&meter, None);
-        let execution = self
+        let mut execution = self
             .backend
-            .run_for_test(&job, TestRun { inputs, schedule, observe, meter: &meter, destination: &memory })
+            .run_for_test(
+                &job,
+                TestRun { driven: self.driven, inputs, schedule, observe, meter: &meter, destination: &memory },
+            )
             .unwrap_or_else(|error| Execution { error: Some(JobError::outside_tasks(error)), ..Execution::default() });
+        if self.plan.driver.is_some() {
+            execution.report.counters.regroup(|counter| self.expected.group_as_written(counter));
+        }
         let mut parts = memory.take_parts();
         reverse_parts(&mut parts, schedule);
         RunOutput { execution, parts }
@@ -101,10 +114,10 @@ impl<'a> PreparedCase<'a> {
         self.context.task_results.as_ref().map_or(0, |results| results.starts())
     }
 
-    /// Some records of one of the plan's steps, as a spec sees them.
-    pub fn decode(&self, plan_index: usize, side: RecordSide, records: &Records) -> Result<Vec<Pair>> {
+    /// Some records of a step, as a spec sees them.
+    pub fn decode(&self, step: &PlannedStep, side: RecordSide, records: &Records) -> Result<Vec<Pair>> {
         let mut pairs = Vec::new();
-        self.plan.steps[plan_index].codec.decode(side, records, &self.context, &mut |pair| {
+        step.codec.decode(side, records, &self.context, &mut |pair| {
             pairs.push(pair);
             Ok(())
         })?;

@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 use serde::de::{Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
+use serde::{Serialize, Serializer};
 use std::borrow::Cow;
 use std::fmt::{self, Write};
 
@@ -21,6 +22,8 @@ pub(crate) enum Value {
     Map(Box<[(Value, Value)]>),
     /// JSON or Python data. It has no Rust type, so YAML's own rules say whether a spec's scalar for it is text or a number.
     Untyped(Box<Value>),
+    /// A Java object, and what its `toString` gives. A spec may write either.
+    WithText(Box<(Value, Box<str>)>),
 }
 
 impl Value {
@@ -44,10 +47,11 @@ impl Value {
         Self::Map(entries)
     }
 
-    /// Without the mark of [`Value::Untyped`].
+    /// Without the mark of [`Value::Untyped`], or the text of [`Value::WithText`].
     pub fn bare(&self) -> &Self {
         match self {
             Self::Untyped(value) => value.bare(),
+            Self::WithText(both) => both.0.bare(),
             value => value,
         }
     }
@@ -81,6 +85,7 @@ impl Value {
             Self::List(items) => items.iter().any(|item| item.any(test)),
             Self::Map(entries) => entries.iter().any(|(key, value)| key.any(test) || value.any(test)),
             Self::Untyped(value) => value.any(test),
+            Self::WithText(both) => both.0.any(test),
             _ => false,
         }
     }
@@ -120,6 +125,7 @@ impl fmt::Display for Value {
             Self::Text(text) => write_string(out, text),
             Self::Bytes(bytes) => Self::List(bytes.iter().map(|&byte| Self::Int(byte.into())).collect()).fmt(out),
             Self::Untyped(value) => value.fmt(out),
+            Self::WithText(both) => both.0.fmt(out),
             Self::List(items) => {
                 out.write_char('[')?;
                 for (index, item) in items.iter().enumerate() {
@@ -136,6 +142,22 @@ impl fmt::Display for Value {
                 }
                 out.write_char('}')
             }
+        }
+    }
+}
+
+impl Serialize for Value {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self.bare() {
+            Self::Bool(value) => serializer.serialize_bool(*value),
+            Self::Int(number) => serializer.serialize_i64(*number),
+            Self::F32(number) => serializer.serialize_f32(*number),
+            Self::F64(number) => serializer.serialize_f64(*number),
+            Self::Big(text) | Self::Text(text) => serializer.serialize_str(text),
+            Self::Bytes(bytes) => serializer.serialize_bytes(bytes),
+            Self::List(items) => serializer.collect_seq(items),
+            Self::Map(entries) => serializer.collect_map(entries.iter().map(|(key, value)| (key, value))),
+            Self::Null | Self::Untyped(_) | Self::WithText(_) => serializer.serialize_unit(),
         }
     }
 }

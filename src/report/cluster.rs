@@ -9,6 +9,7 @@ use crate::compare::MismatchKind;
 use crate::engine::{Combine, Order, Schedule, Splits};
 use crate::explore::{Example, ExampleFile, ExampleRecord, ExampleResult, Finding, replay};
 use crate::record::Value;
+use crate::runtime::Cause;
 use crate::spec::{Case, Dimension, ValidCase, write_schedule};
 use crate::support::{count, shorten};
 use crate::task::{FaultKind, Stage};
@@ -18,7 +19,14 @@ const SHOWN_RECORDS: usize = 12;
 /// Finding the records that two results share takes quadratic time, so only this many are looked at.
 const MOST_COMPARED: usize = 2000;
 
-pub(super) fn describe_finding(doc: &mut Doc, case: &Case, valid: &ValidCase, finding: &Finding) {
+pub(super) fn describe_causes(doc: &mut Doc, causes: &[Cause]) {
+    for Cause { cause, cure } in causes {
+        doc.gap().prose("Likely cause: ", cause).gap().prose("Cure: ", cure);
+    }
+}
+
+/// `causes` are those that were found for its kind of job. With none, the usual one for the finding is given.
+pub(super) fn describe_finding(doc: &mut Doc, case: &Case, valid: &ValidCase, finding: &Finding, causes: &[Cause]) {
     let names: Vec<_> = finding.causes.iter().map(|dimension| dimension.name()).collect();
     let step = finding.schedule.step.map(|step| format!(", in step {}", step + 1)).unwrap_or_default();
     doc.put(
@@ -35,7 +43,8 @@ pub(super) fn describe_finding(doc: &mut Doc, case: &Case, valid: &ValidCase, fi
         None => describe_mismatches(doc, case, &finding.mismatches),
     }
     let (cause, cure) = cause_and_cure(finding);
-    doc.gap().prose("Likely cause: ", &cause).gap().prose("Cure: ", cure);
+    let usual = [Cause { cause, cure: cure.into() }];
+    describe_causes(doc, if causes.is_empty() { &usual } else { causes });
     match replay(case, valid, finding) {
         Some(lines) => {
             doc.gap().put(Role::Strong, "To replay it, paste this case into a new file beside the spec:").line();

@@ -1,6 +1,6 @@
 //! An outcome in words.
 
-use super::cluster::describe_finding;
+use super::cluster::{describe_causes, describe_finding};
 use super::doc::{Doc, Role};
 use super::mismatch_text::describe_mismatches;
 use super::snippets::{describe_problems, show_line, show_place};
@@ -27,6 +27,7 @@ pub(crate) fn describe_outcome(case: &Case, outcome: &Outcome) -> Doc {
         Verdict::Failed { mismatches, sources, is_repeatable } => {
             describe_mismatches(&mut doc, case, mismatches);
             describe_sources(&mut doc, sources);
+            describe_causes(&mut doc, &outcome.causes);
             if !is_repeatable {
                 describe_not_repeatable(doc.gap());
             }
@@ -43,14 +44,14 @@ pub(crate) fn describe_outcome(case: &Case, outcome: &Outcome) -> Doc {
         }
         Verdict::FailedOnCluster(finding) => {
             if let Ok(valid) = &case.valid {
-                describe_finding(&mut doc, case, valid, finding);
+                describe_finding(&mut doc, case, valid, finding, &outcome.causes);
             }
         }
         Verdict::TimedOut { overrun: Overrun::WholeCase(limit), .. } => {
             describe_unfinished_check(&mut doc, case, *limit, outcome.schedules);
         }
-        Verdict::TimedOut { overrun: Overrun::Timeout(after), at, schedule } => {
-            describe_timeout(&mut doc, case, *after, at.as_deref(), schedule.as_ref());
+        Verdict::TimedOut { overrun: Overrun::Timeout(after), at, schedule, frames } => {
+            describe_timeout(&mut doc, case, *after, at.as_deref(), schedule.as_ref(), frames);
         }
     }
     describe_log(&mut doc, &outcome.report);
@@ -87,6 +88,7 @@ fn describe_timeout(
     after: Duration,
     stopped: Option<&JobError>,
     schedule: Option<&Schedule>,
+    frames: &str,
 ) {
     let place =
         stopped.map(|error| format!(": {} was still running{}", error.who(), error.place())).unwrap_or_default();
@@ -94,6 +96,9 @@ fn describe_timeout(
     show_place(doc, &case.source, case.span);
     if let Some(error) = stopped {
         show_line(doc, error);
+    }
+    if !frames.is_empty() {
+        doc.line().put(Role::Faint, "  in the job's code:").quote(frames.lines());
     }
     if let Some(schedule) = schedule {
         let schedule = write_schedule(schedule);

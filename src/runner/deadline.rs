@@ -1,7 +1,7 @@
 //! Runs a case on another thread, so that a job that hangs fails its own case and no other.
 
 use super::outcome::{Outcome, Overrun, Verdict, failed_to_start};
-use crate::engine::{JobError, Schedule};
+use crate::engine::{Driven, JobError, Schedule};
 use crate::spec::{CaseInput, ValidCase};
 use crate::support::{JobIsRunning, lock};
 use crate::task::{Fault, Monitor, guarded};
@@ -64,7 +64,7 @@ impl CaseProgress {
     }
 
     /// The outcome of a case whose time has run out.
-    fn outcome_when_late(&self, Late { overrun, worker }: Late, valid: &ValidCase) -> Outcome {
+    fn outcome_when_late(&self, Late { overrun, worker }: Late, valid: &ValidCase, driven: Option<&Driven>) -> Outcome {
         let schedules = self.schedules();
         let Milestones { other_schedule, failure, .. } = std::mem::take(&mut *lock(&self.milestones));
         if let Some(failure) = failure {
@@ -72,11 +72,15 @@ impl CaseProgress {
         }
         let position = Some(self.monitor.cursors[worker].position()).filter(|position| position.running);
         let inputs = if let CaseInput::Files(files) = &valid.input { &files[..] } else { &[] };
-        let at = position.as_ref().map(|position| JobError::at(Fault::timeout(), position, &valid.plan, inputs));
+        let at = position.as_ref().and_then(|position| match driven {
+            Some(driven) => driven.error_at(Fault::timeout(), position),
+            None => Some(JobError::at(Fault::timeout(), position, &valid.plan, inputs)),
+        });
+        let frames = lock(&self.monitor.frames).clone();
         Outcome {
             schedules,
             report: position.map(|position| position.log).unwrap_or_default(),
-            ..Verdict::TimedOut { overrun, at, schedule: other_schedule }.into()
+            ..Verdict::TimedOut { overrun, at, schedule: other_schedule, frames }.into()
         }
     }
 }
@@ -155,6 +159,7 @@ fn start_case_thread() -> std::io::Result<Sender<Work>> {
 pub(super) fn within<T: Send + 'static>(
     timeout: Duration,
     valid: &ValidCase,
+    driven: Option<&Driven>,
     work: impl FnOnce(&CaseProgress) -> Result<T> + Send + 'static,
 ) -> Result<T, Box<Outcome>> {
     let started = Instant::now();
@@ -181,7 +186,7 @@ pub(super) fn within<T: Send + 'static>(
             break late;
         }
     };
-    let outcome = progress.outcome_when_late(late, valid);
+    let outcome = progress.outcome_when_late(late, valid, driven);
     // The thread cannot be killed. It stops at its next record, or is left behind.
     progress.monitor.cancel();
     let _ = result.recv_timeout(GRACE);

@@ -1,6 +1,6 @@
 //! A run's records at every stage, as text, for `explain` and the HTML report.
 
-use crate::engine::{Schedule, StepTrace, TaskTrace};
+use crate::engine::{PlannedStep, Schedule, StepTrace, TaskTrace};
 use crate::format::Split;
 use crate::prepared::{PreparedCase, RunOutput};
 use crate::record::{Pair, Records, Value};
@@ -58,8 +58,8 @@ fn record((key, value): &Pair) -> String {
 
 impl Flow {
     pub(super) fn of(prepared: &PreparedCase, run: &RunOutput, schedule: &Schedule) -> Self {
-        let step_at = |(index, trace)| TracedStep { prepared, run, index, trace }.flow();
-        let steps = run.execution.trace.iter().enumerate().map(step_at).collect();
+        let traced = run.execution.steps(prepared.plan).iter().zip(&run.execution.trace);
+        let steps = traced.map(|(step, trace)| TracedStep { prepared, run, step, trace }.flow()).collect();
         Self { schedule: (*schedule != Schedule::default()).then(|| write_schedule(schedule)), steps }
     }
 }
@@ -67,7 +67,7 @@ impl Flow {
 struct TracedStep<'a> {
     prepared: &'a PreparedCase<'a>,
     run: &'a RunOutput,
-    index: usize,
+    step: &'a PlannedStep,
     trace: &'a StepTrace,
 }
 
@@ -78,7 +78,8 @@ impl TracedStep<'_> {
         let runs_mappers = !matches!(plan.stage, Some(Stage::Combine | Stage::Reduce));
         let shown_maps = if runs_mappers { MOST_TASKS } else { 0 };
         FlowStep {
-            number: (plan.job_steps > 1).then_some(plan.steps[self.index].number + 1),
+            number: (plan.job_steps > 1 || self.run.execution.submitted.len() > 1 || self.step.number > 0)
+                .then_some(self.step.number + 1),
             maps: maps.iter().take(shown_maps).map(|task| self.map(task)).collect(),
             reducers: reducers.iter().take(MOST_TASKS).map(|task| self.reducer(task)).collect(),
             hidden_tasks: maps.len().saturating_sub(MOST_TASKS) + reducers.len().saturating_sub(MOST_TASKS),
@@ -86,7 +87,7 @@ impl TracedStep<'_> {
     }
 
     fn pairs(&self, side: RecordSide, records: &Records, most: usize) -> Vec<Pair> {
-        self.prepared.decode(self.index, side, &records.iter().take(most).collect()).unwrap_or_default()
+        self.prepared.decode(self.step, side, &records.iter().take(most).collect()).unwrap_or_default()
     }
 
     fn listing(&self, label: &str, side: RecordSide, records: &Records) -> Listing {
@@ -94,7 +95,7 @@ impl TracedStep<'_> {
     }
 
     fn named_outputs(&self, stage: Stage, task: &TaskTrace) -> Vec<Listing> {
-        let step = self.prepared.plan.steps[self.index].number;
+        let step = self.step.number;
         let mut listings = Vec::new();
         for (part, records) in &self.run.parts {
             let is_of_task = part.step == step && part.stage == stage && part.number == task.number;
@@ -107,7 +108,7 @@ impl TracedStep<'_> {
 
     fn map_input(&self, split: Split) -> Option<Listing> {
         let file = self.trace.inputs.get(split.file)?;
-        let sample = self.prepared.plan.steps[self.index].sample(file, split, MOST_ITEMS).ok()?;
+        let sample = self.step.sample(file, split, MOST_ITEMS).ok()?;
         let shown = sample.first.iter().map(|item| match item {
             Value::List(pair) => record(&(pair[0].clone(), pair[1].clone())),
             line => write::line(&line.plain()),
@@ -117,7 +118,7 @@ impl TracedStep<'_> {
     }
 
     fn map(&self, task: &TaskTrace) -> FlowTask {
-        let is_map_only = self.prepared.plan.steps[self.index].reducers == Some(0);
+        let is_map_only = self.step.reducers == Some(0);
         let side = if is_map_only { RecordSide::Output { reduced: false } } else { RecordSide::Shuffle };
         let mut stages = Vec::new();
         if let Some(input) = task.split.and_then(|split| self.map_input(split)) {

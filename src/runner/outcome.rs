@@ -5,6 +5,7 @@ use super::provenance::Provenance;
 use crate::compare::{Mismatch, MismatchKind};
 use crate::engine::{JobError, Schedule};
 use crate::explore::Finding;
+use crate::runtime::Cause;
 use crate::task::TaskReport;
 use crate::yaml::Problem;
 use std::time::Duration;
@@ -17,6 +18,8 @@ pub(crate) struct Outcome {
     /// What the job counted and logged on the first schedule.
     pub report: TaskReport,
     pub flow: Option<Flow>,
+    /// The faults that are particular to its kind of job, and that were found to be behind a failure.
+    pub causes: Vec<Cause>,
 }
 
 #[derive(Clone)]
@@ -37,12 +40,21 @@ pub(crate) enum Verdict {
         overrun: Overrun,
         at: Option<Box<JobError>>,
         schedule: Option<Schedule>,
+        /// Where the job's code was, a frame to a line, if that is known.
+        frames: String,
     },
 }
 
 impl From<Verdict> for Outcome {
     fn from(verdict: Verdict) -> Self {
-        Self { verdict, schedules: 0, time: Duration::ZERO, report: TaskReport::default(), flow: None }
+        Self {
+            verdict,
+            schedules: 0,
+            time: Duration::ZERO,
+            report: TaskReport::default(),
+            flow: None,
+            causes: Vec::new(),
+        }
     }
 }
 

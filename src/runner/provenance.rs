@@ -1,7 +1,7 @@
 //! Where a wrong record came from: the values that its reducer got, and the input lines behind them.
 
 use crate::compare::{Mismatch, Pattern, Row};
-use crate::engine::{Combine, InputLine, Observe, Schedule, Splits, StepTrace};
+use crate::engine::{Combine, InputLine, Observe, PlannedStep, Schedule, Splits, StepTrace};
 use crate::format::Split;
 use crate::prepared::{PreparedCase, RunOutput};
 use crate::record::{Pair, Records, Value, decode};
@@ -53,7 +53,8 @@ struct ReducedKey<'a> {
 
 /// The keys on their way through the last step, as far as its runtime knows where each was emitted.
 struct KeyHistory<'a> {
-    prepared: &'a PreparedCase<'a>,
+    step: &'a PlannedStep,
+    trace: &'a StepTrace,
     mapped: Vec<MappedKey>,
     received: Vec<Pair>,
     reduced: Vec<ReducedKey<'a>>,
@@ -63,11 +64,12 @@ struct KeyHistory<'a> {
 pub(super) fn trace_back(prepared: &PreparedCase, run: &RunOutput, mismatches: &[Mismatch]) -> Vec<Provenance> {
     let rows = mismatches.iter().filter(|mismatch| mismatch.output.is_none()).flat_map(Mismatch::rows);
     let keys: Vec<_> = rows.filter_map(key_of_row).filter(|key| !key.has_matcher()).take(MOST_KEYS_TRIED).collect();
-    let Some(trace) = run.execution.trace.get(prepared.plan.steps.len() - 1) else { return Vec::new() };
+    let steps = run.execution.steps(prepared.plan);
+    let Some(trace) = run.execution.trace.get(steps.len() - 1) else { return Vec::new() };
     if keys.is_empty() {
         return Vec::new();
     }
-    let history = KeyHistory::of_last_step(prepared, trace);
+    let history = KeyHistory::of_last_step(prepared, steps, trace);
     let mut sources: Vec<Provenance> = Vec::new();
     for source in keys.iter().filter_map(|key| history.provenance(key)) {
         if sources.iter().all(|known| known.group != source.group) {
@@ -88,12 +90,13 @@ fn key_of_row(row: &Row) -> Option<Pattern> {
 }
 
 impl<'a> KeyHistory<'a> {
-    fn of_last_step(prepared: &'a PreparedCase, trace: &'a StepTrace) -> Self {
+    fn of_last_step(prepared: &PreparedCase, steps: &'a [PlannedStep], trace: &'a StepTrace) -> Self {
         let plan = prepared.plan;
-        let decoded = |side, records| prepared.decode(plan.steps.len() - 1, side, records).unwrap_or_default();
+        let step = &steps[steps.len() - 1];
+        let decoded = |side, records| prepared.decode(step, side, records).unwrap_or_default();
         let received = trace.reducers.iter().flat_map(|task| decoded(RecordSide::Shuffle, &task.received)).collect();
         let mut reduced = Vec::new();
-        if plan.last().runtime.knows_current_record() {
+        if step.runtime.knows_current_record() {
             for task in &trace.reducers {
                 for ((key, _), point) in decoded(plan.output_side(), &task.emitted).into_iter().zip(&task.emitted_at) {
                     if matches!(point.moment, Moment::Record(_)) {
@@ -102,10 +105,9 @@ impl<'a> KeyHistory<'a> {
                 }
             }
         }
-        let reads_the_cases_lines =
-            plan.steps.len() == 1 && prepared.inputs.iter().all(|file| file.as_records().is_none());
-        let mapped = if reads_the_cases_lines { mapped_keys(prepared, trace) } else { Vec::new() };
-        Self { prepared, mapped, received, reduced }
+        let reads_the_cases_lines = steps.len() == 1 && prepared.inputs.iter().all(|file| file.as_records().is_none());
+        let mapped = if reads_the_cases_lines { mapped_keys(prepared, step, trace) } else { Vec::new() };
+        Self { step, trace, mapped, received, reduced }
     }
 
     fn provenance(&self, wrong_key: &Pattern) -> Option<Provenance> {
@@ -122,9 +124,7 @@ impl<'a> KeyHistory<'a> {
         let values: Vec<_> = self.received.iter().filter(|(key, _)| is_in_group(key)).map(|(_, value)| value).collect();
         let lines: BTreeSet<_> =
             self.mapped.iter().filter(|mapped| is_in_group(&mapped.key)).map(|mapped| mapped.line).collect();
-        let read_line = |line: &LinePosition| {
-            InputLine::at(&self.prepared.plan.steps[0], self.prepared.inputs.get(line.file)?, line.offset)
-        };
+        let read_line = |line: &LinePosition| InputLine::at(self.step, self.trace.inputs.get(line.file)?, line.offset);
         Some(Provenance {
             key: emitted.map_or(&group, |reduced| &reduced.key).clone(),
             values: values.iter().take(SHOWN_VALUES).copied().cloned().collect(),
@@ -137,24 +137,21 @@ impl<'a> KeyHistory<'a> {
 }
 
 /// For a plan of one step.
-fn mapped_keys(prepared: &PreparedCase, trace: &StepTrace) -> Vec<MappedKey> {
-    let step = &prepared.plan.steps[0];
+fn mapped_keys(prepared: &PreparedCase, step: &PlannedStep, trace: &StepTrace) -> Vec<MappedKey> {
     if step.runtime.knows_current_record() {
-        return keys_with_lines(
-            prepared,
-            trace,
-            |_, moment| if let Moment::Record(offset) = moment { Some(offset) } else { None },
-        );
+        return keys_with_lines(prepared, step, trace, |_, moment| {
+            if let Moment::Record(offset) = moment { Some(offset) } else { None }
+        });
     }
     let lines = prepared.inputs.iter().flat_map(|file| lines_of(file.in_memory().unwrap_or_default()));
-    if lines.count() > MOST_LINES_ALONE || !prepared.inputs.iter().all(|file| step.may_cut(file)) {
+    if lines.count() > MOST_LINES_ALONE || !trace.inputs.iter().all(|file| step.may_cut(file)) {
         return Vec::new();
     }
     let line_by_line = Schedule { splits: Splits::Every(1), combiner: Combine::Never, ..Schedule::default() };
     match prepared.run(&prepared.inputs, &line_by_line, Observe::Trace).execution.trace.first() {
         // A mapper that emits something else this way tells nothing about the first run.
         Some(alone) if all_mapped(alone) == all_mapped(trace) => {
-            keys_with_lines(prepared, alone, |split, _| Some(split.from))
+            keys_with_lines(prepared, step, alone, |split, _| Some(split.from))
         }
         _ => Vec::new(),
     }
@@ -166,17 +163,17 @@ fn all_mapped(trace: &StepTrace) -> Records {
 
 fn keys_with_lines(
     prepared: &PreparedCase,
+    step: &PlannedStep,
     trace: &StepTrace,
     offset_at: fn(Split, Moment) -> Option<u64>,
 ) -> Vec<MappedKey> {
-    let side =
-        if prepared.plan.steps[0].reducers == Some(0) { prepared.plan.output_side() } else { RecordSide::Shuffle };
+    let side = if step.reducers == Some(0) { prepared.plan.output_side() } else { RecordSide::Shuffle };
     let lines = trace.maps.iter().flat_map(|task| {
         task.emitted_at.iter().map(move |point| {
             let split = task.split?;
             Some(LinePosition { file: split.file, offset: offset_at(split, point.moment)? })
         })
     });
-    let pairs = prepared.decode(0, side, &all_mapped(trace)).unwrap_or_default();
+    let pairs = prepared.decode(step, side, &all_mapped(trace)).unwrap_or_default();
     pairs.into_iter().zip(lines).filter_map(|((key, _), line)| Some(MappedKey { key, line: line? })).collect()
 }

@@ -3,17 +3,18 @@
 use super::deadline;
 use super::deadline::CaseProgress;
 use super::flow::Flow;
-use super::outcome::{Outcome, Verdict};
+use super::outcome::{Outcome, Verdict, failed_to_start};
 use super::provenance::trace_back;
 use super::skip::skip_reason;
 use crate::backend::{Backend, Local};
-use crate::compare::{Mismatch, judge};
-use crate::engine::{Observe, Schedule};
+use crate::compare::{Actual, Mismatch, judge, unknown_outputs};
+use crate::engine::{Driven, Observe, Schedule};
 use crate::explore::{diagnose, explore, is_repeatable};
 use crate::format::InputFile;
 use crate::prepared::{PreparedCase, RunOutput};
+use crate::runtime::Cause;
 use crate::spec::{Case, ValidCase};
-use crate::task::{FaultKind, RecordCount};
+use crate::task::{FaultKind, RecordCount, RunPurpose};
 use anyhow::Result;
 use std::sync::Arc;
 
@@ -60,9 +61,11 @@ pub(crate) fn with_prepared_case<T: Send + 'static>(
     let timeout = valid.timeout.saturating_add(options.backend.time_to_start());
     let case = case.clone();
     let options = options.clone();
-    deadline::within(timeout, valid, move |progress| {
+    let driven = Driven::start(&valid.plan, RunPurpose::Test, &valid.side_inputs);
+    let driven = driven.map_err(|error| Box::new(failed_to_start(error)))?.map(Arc::new);
+    deadline::within(timeout, valid, driven.clone().as_deref(), move |progress| {
         let Ok(valid) = &case.valid else { unreachable!("an invalid case is not started") };
-        let prepared = PreparedCase::prepare(valid, &*options.backend, progress.monitor.clone())?;
+        let prepared = PreparedCase::prepare(valid, &*options.backend, driven.as_deref(), progress.monitor.clone())?;
         let schedule = valid.fixed_schedule.clone().unwrap_or_default();
         work(&mut CaseRun { case: &case, prepared, schedule, options: &options, progress })
     })
@@ -99,7 +102,13 @@ impl CaseRun<'_> {
     }
 
     pub fn judge_with_counters(&self, plain: &RunOutput) -> Vec<Mismatch> {
-        judge(&self.prepared.expected, &self.prepared.view_with_counters(plain))
+        let actual = self.prepared.view_with_counters(plain);
+        let mut mismatches = judge(&self.prepared.expected, &actual);
+        if self.prepared.driven.is_some() && actual.error().is_none() {
+            mismatches
+                .splice(..0, unknown_outputs(&self.prepared.expected, &actual, &plain.execution.declared_outputs));
+        }
+        mismatches
     }
 
     /// All that follows the plain run.
@@ -113,16 +122,24 @@ impl CaseRun<'_> {
         let untraced = Verdict::Failed { mismatches: mismatches.clone(), sources: Vec::new(), is_repeatable: true };
         let untraced = self.outcome(plain, untraced);
         let wants_flow = self.options.flows != Flows::None;
-        let has_something_to_show = plain.execution.error.is_none() || wants_flow;
-        if !has_something_to_show || !self.may_trace(plain) {
+        if !self.may_trace(plain) {
             return untraced;
         }
         self.progress.set_fallback_outcome(&untraced);
+        let is_setup = plain.execution.error.as_ref().is_some_and(|error| error.fault.kind == FaultKind::Setup);
+        let causes = if is_setup {
+            Vec::new()
+        } else {
+            self.likely_causes(|| self.judge_with_counters(&self.run_as_written()).is_empty())
+        };
+        if plain.execution.error.is_some() && !wants_flow {
+            return Outcome { causes, ..untraced };
+        }
         let traced = self.prepared.repeat(1, &self.schedule, Observe::Trace);
         let sources = trace_back(&self.prepared, &traced, &mismatches);
         let is_repeatable = self.prepared.digest(&traced) == self.prepared.digest(plain);
         let flow = wants_flow.then(|| Flow::of(&self.prepared, &traced, &self.schedule));
-        Outcome { flow, ..self.outcome(plain, Verdict::Failed { mismatches, sources, is_repeatable }) }
+        Outcome { flow, causes, ..self.outcome(plain, Verdict::Failed { mismatches, sources, is_repeatable }) }
     }
 
     /// The outcome of a plain run that passed, once the other schedules have been tried.
@@ -134,7 +151,15 @@ impl CaseRun<'_> {
             Flows::All => true,
         };
         let flow = (wants_flow && self.may_trace(plain)).then(|| self.flow_behind(&verdict));
-        Ok(Outcome { flow, ..self.outcome(plain, verdict) })
+        let causes = match &verdict {
+            Verdict::FailedOnCluster(finding) => self.likely_causes(|| finding.is_gone(&self.prepared)),
+            _ => Vec::new(),
+        };
+        Ok(Outcome { flow, causes, ..self.outcome(plain, verdict) })
+    }
+
+    fn likely_causes(&self, mut passes: impl FnMut() -> bool) -> Vec<Cause> {
+        self.prepared.driven.map(|driven| driven.likely_causes(&self.prepared.context, &mut passes)).unwrap_or_default()
     }
 
     /// The verdict, with what the job reported and how long the case has taken so far.
@@ -145,6 +170,7 @@ impl CaseRun<'_> {
             time: self.progress.elapsed(),
             report: plain.execution.report.clone(),
             flow: None,
+            causes: Vec::new(),
         }
     }
 
@@ -165,7 +191,7 @@ impl CaseRun<'_> {
         self.progress
             .set_fallback_outcome(&self.outcome(plain, Verdict::FailedOnCluster(Box::new(found.clone().into()))));
         if is_repeatable(&self.prepared, &found) {
-            Ok(Verdict::FailedOnCluster(Box::new(diagnose(&self.prepared, found))))
+            Ok(Verdict::FailedOnCluster(Box::new(diagnose(&self.prepared, plain, found))))
         } else {
             Ok(Verdict::NotRepeatable(found.mismatches))
         }

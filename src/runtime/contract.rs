@@ -1,5 +1,6 @@
 //! The runtime contract: how a step's tasks run, and what one costs.
 
+use crate::record::Records;
 use crate::runtime::streaming::Commands;
 use crate::task::{Groups, InputRecords, Task, TaskOutput};
 use anyhow::Result;
@@ -18,7 +19,17 @@ pub(crate) trait Runtime: Send + Sync {
     /// The reducer for a key, given one of its values. Not called when there is one reducer.
     fn partition(&self, key: &[u8], value: &[u8], reducers: usize) -> Result<usize>;
 
+    /// The reducers that these shuffled records would go to, if there were so many.
+    fn partitions(&self, records: &Records, reducers: usize) -> Result<Vec<usize>> {
+        records.iter().map(|(key, value)| self.partition(key, value, reducers)).collect()
+    }
+
     fn task_cost(&self) -> TaskCost;
+
+    /// Whether its tasks count the records that they take and give. If not, the engine does.
+    fn counts_own_records(&self) -> bool {
+        false
+    }
 
     /// Whether it is known, when a record is emitted, which input record the job is working on.
     fn knows_current_record(&self) -> bool;
@@ -42,6 +53,8 @@ pub(crate) trait Runtime: Send + Sync {
 pub(crate) enum TaskCost {
     /// A function call: microseconds.
     Call,
+    /// A request to a process that is running already: a tenth of a millisecond.
+    Request,
     /// A new process: milliseconds.
     Process,
 }

@@ -20,11 +20,12 @@ pub(super) fn read_plan(job: &Job, settings: &Settings, case: &CaseFields, probl
     }
     let stage = fields.text("stage").and_then(Stage::named);
     let step_index = fields.get::<usize>("step").map(|step| step - 1);
-    if step_index.is_some_and(|index| index >= job.steps.len()) {
+    // A driver's steps are known only once it runs.
+    if job.driver.is_none() && step_index.is_some_and(|index| index >= job.steps.len()) {
         let message = format!("the job has {}", count(job.steps.len(), "step"));
         return problems.refuse(fields.node("step")?.span, message, "Steps are counted from 1.");
     }
-    if let Some(stage) = stage {
+    if let Some(stage) = stage.filter(|_| job.driver.is_none()) {
         let step = job.steps.get(step_index.unwrap_or(0))?;
         let outline = step.outline();
         let has_stage = match stage {

@@ -223,7 +223,7 @@ impl Catalog {
         let known = || names.iter().map(String::as_str);
         let mut cure = suggest(name, known());
         if nearest(name, known()).is_none() {
-            cure += &format!(" A streaming job needs the file `jobs/{name}.job.yaml`.");
+            cure += &format!(" A Java or streaming job needs the file `jobs/{name}.job.yaml`.");
         }
         JobNotFound::Name(Refusal::new(format!("unknown job `{name}`"), cure))
     }

@@ -81,6 +81,7 @@ impl ExpectationReader<'_> {
     fn named_output(&mut self, key: &Node, node: &Node, main: &OutputExpectations) -> (String, OutputExpectations) {
         let name = key.text().unwrap_or_default();
         if let Some(plan) = self.plan
+            && plan.driver.is_none()
             && !plan.outputs.iter().any(|known| known == name)
         {
             let help = suggest(name, plan.outputs.iter().map(String::as_str));

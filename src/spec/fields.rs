@@ -166,7 +166,7 @@ impl ValueChecker<'_> {
         match self.key.holds {
             Holds::Choice(choices) => self.check_choice(value, choices),
             Holds::Texts(choices) => self.check_each(value, choices),
-            Holds::Paths => self.check_each(value, &[]),
+            Holds::Paths | Holds::ClassSources => self.check_each(value, &[]),
             Holds::Text | Holds::Job | Holds::Command | Holds::Script => self.check_text(value),
             Holds::Flag => self.require(coerce::<bool>(value).is_ok(), value, "`true` or `false`"),
             Holds::Whole(least) => {

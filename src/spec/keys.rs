@@ -2,6 +2,8 @@
 //! from these tables.
 
 use crate::runtime::streaming::classes;
+use crate::yaml::Node;
+use std::collections::HashSet;
 use std::sync::LazyLock;
 
 #[derive(Clone, Copy, Debug)]
@@ -22,6 +24,8 @@ pub(crate) enum Holds {
     Script,
     /// A list of files, or one.
     Paths,
+    /// The same, of what holds Java classes or makes them.
+    ClassSources,
     Flag,
     /// A whole number from this one up.
     Whole(u64),
@@ -122,6 +126,7 @@ pub(crate) const SCHEDULE: &[Key] = &[
 /// The kinds of job that a job file can define, in the order of [`Self::ALL`].
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 pub(crate) enum JobKind {
+    Java,
     Mrjob,
     Steps,
     Streaming,
@@ -129,11 +134,12 @@ pub(crate) enum JobKind {
 
 impl JobKind {
     /// A file with the markers of several kinds is taken for the first of them.
-    pub const ALL: &[Self] = &[Self::Mrjob, Self::Steps, Self::Streaming];
+    pub const ALL: &[Self] = &[Self::Java, Self::Mrjob, Self::Steps, Self::Streaming];
 
     /// The keys that it takes besides [`OF_EVERY_JOB`]. The first is its marker.
     pub fn keys(self) -> &'static [Key] {
         match self {
+            Self::Java => JAVA,
             Self::Mrjob => MRJOB,
             Self::Steps => STEPS,
             Self::Streaming => STREAMING,
@@ -148,6 +154,7 @@ impl JobKind {
     /// What to tell someone who gave one of its keys to another kind of job.
     pub fn help_for_a_stray_key(self) -> &'static str {
         match self {
+            Self::Java => "Add `java`, with the place of the job's classes, or remove this.",
             Self::Mrjob => "Name the interpreter in each command instead.",
             Self::Steps => "An mrjob script has its own steps.",
             Self::Streaming => "Commands belong inside each step, and an mrjob script has its own.",
@@ -155,10 +162,22 @@ impl JobKind {
     }
 }
 
+/// The keys of a job file with `java`, whose `mapper` and the like name classes and not commands.
+pub(crate) static JAVA_JOB: LazyLock<Vec<Key>> = LazyLock::new(|| {
+    let others = JOB.iter().filter(|key| JAVA.iter().all(|own| own.name != key.name));
+    JAVA.iter().chain(others).copied().collect()
+});
+
+/// The keys that may stand at the top of this job file.
+pub(crate) fn of_job_file(document: &Node) -> &'static [Key] {
+    if document.get(JobKind::Java.marker()).is_some() { &JAVA_JOB } else { &JOB }
+}
+
 /// All that may stand at the top of a job file.
 pub(crate) static JOB: LazyLock<Vec<Key>> = LazyLock::new(|| {
     let of_kinds = JobKind::ALL.iter().rev().flat_map(|kind| kind.keys());
-    of_kinds.chain(OF_EVERY_JOB).copied().collect()
+    let mut seen = HashSet::new();
+    of_kinds.chain(OF_EVERY_JOB).filter(|key| seen.insert(key.name)).copied().collect()
 });
 
 /// All that may stand in an item of `steps`.
@@ -197,6 +216,34 @@ const STREAMING: &[Key] = &[
 ];
 
 const STEPS: &[Key] = &[key("steps", Nested, "A list of such jobs. Each reads the output of the one before.")];
+
+/// How many of [`JAVA`]'s first keys do not name one of the job's classes.
+const JAVA_KEYS_OF_DRIVERS: usize = 4;
+
+pub(crate) const JAVA_CLASSES: &[Key] = JAVA.split_at(JAVA_KEYS_OF_DRIVERS).1;
+
+const JAVA: &[Key] = &[
+    key(
+        "java",
+        ClassSources,
+        "Where a Java job's classes are: a pom.xml, a Gradle build file, a folder of sources, or jars.",
+    ),
+    key(
+        "driver",
+        Command,
+        "The class with `main`, and its arguments. `{input}` and `{output}` stand for the two paths.",
+    ),
+    key("input_path", Text, "Where a driver with built-in paths looks for its input."),
+    key("output_path", Text, "Where the driver leaves its result."),
+    key("mapper", Text, "In place of a driver: the mapper's class."),
+    key("combiner", Text, "The combiner's class."),
+    key("reducer", Text, "The reducer's class, or `NONE` for a map-only job."),
+    key("partitioner", Text, "The partitioner's class."),
+    key("sort_comparator", Text, "The class that sorts the keys."),
+    key("grouping_comparator", Text, "The class that says which keys go to one call of the reducer."),
+    key("inputformat", Text, "The input format's class."),
+    key("outputformat", Text, "The output format's class."),
+];
 
 const MRJOB: &[Key] = &[
     key("mrjob", Script, "In place of commands: an mrjob script, with any arguments."),

@@ -34,4 +34,4 @@ pub(crate) use project::project_root;
 pub(crate) use records::{TypedRecord, entries_of};
 pub(crate) use typed_schedule::write_schedule;
 pub(crate) use uses::{Purpose, Use, specs_and_job_files, uses_in};
-pub(crate) use valid_case::{Dimension, ValidCase};
+pub(crate) use valid_case::{DEFAULT_NOW, Dimension, ValidCase};

@@ -5,6 +5,7 @@ use super::fields::one_or_many;
 use super::project::files_of_project;
 use crate::config::local_path;
 use crate::format::{input_glob_reaches, listed_patterns};
+use crate::runtime::jvm::ClassSource;
 use crate::runtime::streaming::{Program, environment};
 use crate::spec::keys::{self, Holds};
 use crate::support::{expand_glob, is_glob, real_path};
@@ -110,6 +111,15 @@ impl Finder<'_> {
         }
     }
 
+    fn class_sources(&mut self, node: &Node) {
+        for typed in one_or_many(node).iter().filter_map(Node::text) {
+            let sources = ClassSource::find(self.folder, &environment::expand_env_variables(typed).unwrap_or_default());
+            for path in sources.iter().flatten().flat_map(ClassSource::watched) {
+                self.add_whole(&path.to_string_lossy(), &Purpose::Input);
+            }
+        }
+    }
+
     /// A program in a folder is shipped with all of that folder.
     fn command(&mut self, text: &str) {
         self.words(text, &Purpose::Input);
@@ -170,11 +180,12 @@ impl Finder<'_> {
     }
 
     fn job(&mut self, job: &Node) {
-        for key in keys::JOB.iter() {
+        for key in keys::of_job_file(job) {
             let Some(value) = job.get(key.name) else { continue };
             let text = value.text().unwrap_or_default();
             match key.holds {
                 Holds::Paths => self.paths(Some(value), &Purpose::Input),
+                Holds::ClassSources => self.class_sources(value),
                 Holds::Command => self.command(text),
                 Holds::Script => {
                     self.words(text, &Purpose::Input);

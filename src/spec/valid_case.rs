@@ -18,7 +18,7 @@ use std::time::{Duration, SystemTime};
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
 /// 2000-01-01T00:00:00Z.
-const DEFAULT_NOW: Duration = Duration::from_secs(946_684_800);
+pub(crate) const DEFAULT_NOW: Duration = Duration::from_secs(946_684_800);
 /// The keys that change how a case's input is read.
 const KEYS_THAT_AFFECT_INPUT: [&str; 4] = ["stage", "step", "config", "args"];
 
@@ -155,7 +155,11 @@ impl<'a> ValidCaseReader<'a> {
             if let Some(field) = field
                 && field.value.items().is_none_or(|items| !items.is_empty())
             {
-                return problems.refuse(field.span(), "this job takes no input", format!("Remove `{}`.", field.name));
+                let mut help = format!("Remove `{}`.", field.name);
+                if plan.is_some_and(|plan| plan.driver.is_some()) {
+                    help += " Or in the job file, put `{input}` among the driver's arguments, or set `input_path` to where it looks.";
+                }
+                return problems.refuse(field.span(), "this job takes no input", help);
             }
             return Some(CaseInput::Files(Vec::new()));
         }
@@ -199,7 +203,9 @@ impl<'a> ValidCaseReader<'a> {
 }
 
 fn takes_no_input(plan: &Plan) -> bool {
-    plan.takes() == InputKind::Nothing && matches!(plan.stage, None | Some(Stage::Map))
+    plan.takes() == InputKind::Nothing
+        && plan.only_step.is_none_or(|step| step == 0 || plan.driver.is_none())
+        && matches!(plan.stage, None | Some(Stage::Map))
 }
 
 fn read_now(node: &Node, problems: &mut Problems) -> Option<SystemTime> {
@@ -232,7 +238,9 @@ fn read_timeout(node: &Node, problems: &mut Problems) -> Option<Duration> {
 fn read_schedule_for(plan: Option<&Plan>, field: Field, problems: &mut Problems) -> Schedule {
     let schedule = read_schedule(field.value, problems);
     if let Some(plan) = plan {
-        let its_step_runs = schedule.step.is_none_or(|number| plan.steps.iter().any(|step| step.number == number));
+        let has_any_step = plan.driver.is_some() && plan.only_step.is_none();
+        let its_step_runs =
+            has_any_step || schedule.step.is_none_or(|number| plan.steps.iter().any(|step| step.number == number));
         if plan.stage.is_some() || !its_step_runs {
             problems.add(
                 field.span(),

@@ -167,6 +167,22 @@ impl Counters {
         self.records[index] = records;
     }
 
+    pub fn add_records(&mut self, index: usize, records: u64) {
+        self.records[index] = self.records[index].wrapping_add(records);
+    }
+
+    /// Moves each of the job's counters to the group that `group_of` gives it. Those that then meet are added up.
+    pub fn regroup<'a>(&mut self, group_of: impl Fn(&Counter) -> Option<&'a str>) {
+        for counter in std::mem::take(&mut self.user) {
+            let _cannot_fail = self.add(
+                group_of(&counter).unwrap_or(&counter.group),
+                &counter.name,
+                counter.value,
+                CounterLimits::NONE,
+            );
+        }
+    }
+
     /// The job's own counters.
     pub fn user(&self) -> &[Counter] {
         &self.user

@@ -26,7 +26,7 @@ pub use random::Random;
 pub(crate) use report::TaskReport;
 pub(crate) use results::Remembered;
 pub(crate) use run_context::{RunContext, RunPurpose};
-pub(crate) use running::{MapSource, StepRun, Task};
+pub(crate) use running::{MapSource, SplitPlace, StepRun, Task};
 pub(crate) use stage::Stage;
 pub(crate) use streams::{Destination, Groups, InputRecord, InputRecords, PartName, Sink};
 pub(crate) use usage::UsageMeter;

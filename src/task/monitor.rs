@@ -16,11 +16,18 @@ pub(crate) struct Monitor {
     pub progress: AtomicU64,
     /// One for each worker.
     pub cursors: Vec<Cursor>,
+    /// The frames of the job's code, one to a line, while that runs for long and its runtime can see them.
+    pub frames: Mutex<String>,
 }
 
 impl Default for Monitor {
     fn default() -> Self {
-        Self { cancelled: false.into(), progress: 0.into(), cursors: (0..cores()).map(|_| Cursor::default()).collect() }
+        Self {
+            cancelled: false.into(),
+            progress: 0.into(),
+            frames: Mutex::default(),
+            cursors: (0..cores()).map(|_| Cursor::default()).collect(),
+        }
     }
 }
 
@@ -45,6 +52,19 @@ pub(crate) enum Moment {
     Cleanup,
     /// Inside a child process or a generator's loop.
     Unknown,
+}
+
+impl Moment {
+    /// From the number that [`Cursor::set`] stores.
+    #[inline]
+    pub fn from_code(code: u64) -> Self {
+        match code {
+            0 => Self::Setup,
+            1 => Self::Cleanup,
+            2 => Self::Unknown,
+            _ => Self::Record(code - 3),
+        }
+    }
 }
 
 /// The task that a worker is on, as a [`Cursor`] last showed it.
@@ -73,9 +93,6 @@ pub(crate) struct Cursor {
 }
 
 impl Cursor {
-    /// Each is stored as its index here, and a record's position as the numbers after those.
-    const MOMENTS: [Moment; 3] = [Moment::Setup, Moment::Cleanup, Moment::Unknown];
-
     pub fn begin(&self, step: usize, stage: Stage, file: usize) {
         let mut position = lock(&self.position);
         position.step = step;
@@ -125,10 +142,7 @@ impl Cursor {
 
     #[inline]
     pub fn moment(&self) -> Moment {
-        match self.moment.load(Relaxed) {
-            code @ 0..3 => Self::MOMENTS[code as usize],
-            code => Moment::Record(code - 3),
-        }
+        Moment::from_code(self.moment.load(Relaxed))
     }
 
     pub fn position(&self) -> TaskPosition {

@@ -60,6 +60,22 @@ pub(crate) struct MapSource<'a> {
     pub is_utf8: bool,
     /// An earlier step's output, whose names and offsets change with the schedule.
     pub is_records: bool,
+    /// None on Hadoop.
+    pub place: Option<SplitPlace>,
+}
+
+/// A split as the engine made it, for a job that reads the file by itself.
+#[derive(Clone, Copy)]
+pub(crate) struct SplitPlace {
+    /// Which of the step's input files.
+    pub file: usize,
+    pub file_length: u64,
+    /// The task is for the records that start in `from..to`,
+    pub from: u64,
+    pub to: u64,
+    /// and of those, for each whose index modulo `turns` is `turn`.
+    pub turn: usize,
+    pub turns: usize,
 }
 
 pub(crate) struct Task<'a> {
@@ -152,6 +168,18 @@ impl Task<'_> {
             settings.push(("mapreduce.map.input.length", source.length.to_string()));
         }
         settings
+    }
+
+    pub fn put_named(&self, output: &str, key: &[u8], value: &[u8]) -> Result<()> {
+        let mut open = self.named_outputs.borrow_mut();
+        let index = match open.iter().rposition(|(name, _)| name == output) {
+            Some(index) => index,
+            None => {
+                open.push((output.into(), self.run.destination.open(self.part(Some(output)))?));
+                open.len() - 1
+            }
+        };
+        open[index].1.put(key, value)
     }
 
     pub fn finish_named_outputs(&self) -> Result<()> {

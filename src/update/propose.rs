@@ -13,6 +13,7 @@ use crate::spec::Case;
 use crate::task::{Counter, Counters};
 use crate::yaml::{Edit, Editor, NewValue, Node, write};
 use anyhow::{Context, Result};
+use std::borrow::Cow;
 use std::path::Path;
 
 pub(super) struct Proposal {
@@ -135,6 +136,7 @@ fn difference<'a>(
 ) -> Result<Option<Change<'a>>> {
     let Some(list) = &expected.all else { return Ok(None) };
     let actual = if list.as_lines { view.records_from_lines(output)? } else { view.records(output)? };
+    let actual = if let Cow::Owned(rewritten) = list.in_its_form(&actual) { rewritten } else { actual };
     let rules = Rules::within(expected.tolerance);
     let alignment = Alignment::of(&list.records, &actual, expected.ordered, rules);
     let is_unwritten = match list.files.first().and_then(|expected| expected.file.path.as_deref()) {

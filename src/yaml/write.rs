@@ -57,6 +57,7 @@ pub(crate) fn value(value: &Value) -> String {
 pub(crate) fn value_in(value: &Value, untyped: bool) -> String {
     match value {
         Value::Untyped(inner) => value_in(inner, true),
+        Value::WithText(both) => value_in(&both.0, untyped),
         Value::Text(content) => text(content, untyped),
         Value::List(items) => list(items.iter().map(|item| value_in(item, untyped))),
         Value::Map(entries) => map(entries.iter().map(|(key, value)| {

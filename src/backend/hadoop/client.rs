@@ -1,6 +1,6 @@
 //! Finds Hadoop, and runs its programs.
 
-use crate::config::{Settings, read_conf, settings};
+use crate::config::{HadoopLocation, Settings, read_conf, settings};
 use crate::runtime::streaming::environment;
 use crate::support::{LineCutter, Pipes, expand_glob, pump};
 use crate::task::{Fault, Monitor};
@@ -30,6 +30,8 @@ pub(super) enum Tool {
 
 #[derive(Default)]
 pub(super) struct Client {
+    /// None for the client of a dry run, if there is no Hadoop.
+    pub(super) location: Option<HadoopLocation>,
     classpath: Option<String>,
     /// The folder of `hadoop`, `mapred` and `yarn`.
     bin: PathBuf,
@@ -55,34 +57,33 @@ pub(super) struct Launch<'a> {
 
 impl Client {
     pub fn find() -> Result<Self> {
-        let variable = |name| std::env::var(name).ok().filter(|value| !value.trim().is_empty());
-        if let Some(classpath) = variable("MRSPEC_HADOOP_CLASSPATH") {
-            // The client runs in a scratch folder, so relative entries would be lost.
-            let entries: Vec<_> =
-                std::env::split_paths(classpath.trim()).filter_map(|entry| std::path::absolute(entry).ok()).collect();
-            let classpath = std::env::join_paths(&entries)?.to_string_lossy().into_owned();
-            return Ok(Self { classpath: Some(classpath), ..Self::configured_by(&entries) });
-        }
-        let program = match variable("HADOOP_HOME").map(|home| Path::new(&home).join("bin/hadoop")) {
-            Some(program) if !program.is_file() => bail!("HADOOP_HOME is set, and there is no `{}`", program.display()),
-            Some(program) => Some(program),
-            None => std::env::split_paths(&variable("PATH").unwrap_or_default())
-                .map(|folder| folder.join("hadoop"))
-                .find(|program| program.is_file()),
-        };
-        let program = std::path::absolute(program.context(
+        let location = HadoopLocation::find()?.context(
             "Hadoop was not found. Install Hadoop 3 from hadoop.apache.org and set HADOOP_HOME, or put `hadoop` on the PATH. \
              Or fetch org.apache.hadoop:hadoop-streaming and hadoop-client with Maven, and list the jars in MRSPEC_HADOOP_CLASSPATH",
-        )?)?;
+        )?;
+        let program = match &location {
+            HadoopLocation::Program(program) => program.clone(),
+            HadoopLocation::ClassPath(entries) => {
+                let classpath = Some(std::env::join_paths(entries)?.to_string_lossy().into_owned());
+                return Ok(Self { classpath, location: Some(location.clone()), ..Self::configured_by(entries) });
+            }
+        };
         let home = program.canonicalize()?.ancestors().nth(2).map(Path::to_owned).unwrap_or_default();
         let streaming_jar =
             expand_glob(&home, "share/hadoop/tools/lib/hadoop-streaming*.jar")?.pop().map(|jar| home.join(jar));
-        let folders: Vec<_> = variable("HADOOP_CONF_DIR")
+        let folders: Vec<_> = std::env::var("HADOOP_CONF_DIR")
+            .ok()
+            .filter(|folder| !folder.trim().is_empty())
             .map(PathBuf::from)
             .into_iter()
             .chain([home.join("etc/hadoop"), "/etc/hadoop/conf".into()])
             .collect();
-        Ok(Self { bin: program.with_file_name(""), streaming_jar, ..Self::configured_by(&folders) })
+        Ok(Self {
+            bin: program.with_file_name(""),
+            streaming_jar,
+            location: Some(location),
+            ..Self::configured_by(&folders)
+        })
     }
 
     fn configured_by(folders: &[PathBuf]) -> Self {

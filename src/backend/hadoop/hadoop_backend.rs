@@ -2,12 +2,13 @@
 
 use super::client::Client;
 use super::deliver::deliver;
+use super::driver_jobs;
 use super::session::{Commanding, FsAnswer, Session};
 use super::submit::{Inputs, submit};
 use crate::backend::{Backend, Paths, Progress, Submission, TestRun};
 use crate::config::{ShippedPath, SideInput};
 use crate::engine::{Execution, OutputFolder};
-use crate::support::shell_words;
+use crate::support::{shell_words, usage};
 use anyhow::{Result, ensure};
 use std::time::Duration;
 
@@ -25,6 +26,9 @@ impl Hadoop {
 
     /// The lines of a shell script that does what [`Backend::run_on_paths`] would. This needs no Hadoop.
     pub fn dry_run(job: &Submission, paths: &Paths) -> Result<Vec<String>> {
+        if job.plan.driver.is_some() {
+            return Err(usage("`--dry-run` cannot tell what a Java job's driver would submit, without running it"));
+        }
         let client = Client::find().unwrap_or_default();
         let mut session = Session::new(&client, job, Some(paths.output), Commanding::OnlyNote)?;
         run_in_session(&mut session, paths, &|_| ())?;
@@ -59,6 +63,9 @@ impl Backend for Hadoop {
     }
 
     fn run_for_test(&self, job: &Submission, test: TestRun) -> Result<Execution> {
+        if let Some(driver) = &job.plan.driver {
+            return driver_jobs::run_for_test(&self.client, &**driver, job, test);
+        }
         // The files that a spec writes in place are on the disk by now.
         let written = job.context.side_files.iter();
         let written =
@@ -70,6 +77,9 @@ impl Backend for Hadoop {
     }
 
     fn run_on_paths(&self, job: &Submission, paths: &Paths, progress: &(dyn Fn(Progress) + Sync)) -> Result<Execution> {
+        if let Some(driver) = &job.plan.driver {
+            return driver_jobs::run_on_paths(&self.client, &**driver, job, paths);
+        }
         let mut session = Session::new(&self.client, job, Some(paths.output), Commanding::Run)?;
         run_in_session(&mut session, paths, progress)
     }

@@ -3,6 +3,7 @@
 mod client;
 mod client_log;
 mod deliver;
+mod driver_jobs;
 mod hadoop_backend;
 mod input_paths;
 pub(crate) mod rust_task;

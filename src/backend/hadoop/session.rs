@@ -96,6 +96,13 @@ impl<'a> Session<'a> {
         self.setting("mapreduce.framework.name").is_none_or(|name| name.eq_ignore_ascii_case("local"))
     }
 
+    /// A new folder for a case's files. None where Hadoop's local runner works on this machine's.
+    pub fn work_on_cluster(&self) -> Option<String> {
+        let on_this_machine =
+            || (!self.is_local_runner()).then(|| self.scratch.path().join("work").to_string_lossy().into());
+        self.remote_work.clone().or_else(on_this_machine)
+    }
+
     fn launch(&self, tool: Tool) -> Launch<'_> {
         let is_test = self.job.context.purpose == RunPurpose::Test;
         Launch {

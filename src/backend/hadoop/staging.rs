@@ -41,13 +41,8 @@ fn write_file(file: &InputFile, path: &Path) -> Result<()> {
         return Ok(fs::write(path, text)?);
     }
     match (file.in_memory(), file.compression) {
-        (Some(text), None) => fs::write(path, text)?,
         // Packed anew, since Hadoop does not take the padding that mrspec reads past.
-        (Some(text), Some(Compression::Gzip)) => {
-            let mut packed = Compression::Gzip.pack(File::create(path)?)?;
-            packed.write_all(text)?;
-            packed.finish()?;
-        }
+        (Some(text), None | Some(Compression::Gzip)) => file.write_packed(text, File::create(path)?)?,
         _ => {
             fs::copy(file.path.as_deref().unwrap_or(Path::new(&*file.name)), path)?;
         }

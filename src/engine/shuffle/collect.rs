@@ -168,7 +168,9 @@ impl<'m> Combiner<'_, '_, 'm> {
         let mapper_was = cursor.switch(Stage::Combine, Moment::Unknown);
         self.runtime.combine(&task, &mut groups, &mut out)?;
         cursor.switch(Stage::Map, mapper_was);
-        task.count_records(groups.records, out.records);
+        if !self.runtime.counts_own_records() {
+            task.count_records(groups.records, out.records);
+        }
         sorted.end_run(partition)
     }
 }

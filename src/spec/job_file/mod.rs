@@ -1,6 +1,7 @@
 //! `NAME.job.yaml` to a job. Each kind of job has a file here that reads its keys.
 
 mod common_keys;
+mod java_keys;
 mod mrjob_keys;
 mod read;
 mod streaming_keys;

@@ -1,6 +1,7 @@
 //! Reads a job file, and chooses its kind of job by its keys.
 
 use super::common_keys::{CommonKeys, JobFileReader};
+use super::java_keys::read_java;
 use super::mrjob_keys::read_mrjob;
 use super::streaming_keys::streaming_step;
 use crate::api::Job;
@@ -51,11 +52,12 @@ pub(crate) fn read_job_file(path: &Path) -> Result<LoadedJob, Vec<Problem>> {
 }
 
 fn read_job(reader: &mut JobFileReader, document: &Node) -> Option<Job> {
-    let top = Fields::read(document, &keys::JOB, &mut reader.problems);
+    let top = Fields::read(document, keys::of_job_file(document), &mut reader.problems);
     let kind = JobKind::ALL.iter().copied().find(|kind| top.has(kind.marker())).unwrap_or(JobKind::Streaming);
     refuse_keys_of_other_kinds(&top, kind, &mut reader.problems);
     let common = reader.common_keys(&top, CommonKeys::default());
     let mut job = match kind {
+        JobKind::Java => read_java(reader, &top, common)?,
         JobKind::Mrjob => read_mrjob(reader, &top, common)?,
         JobKind::Steps => read_steps(reader, &top, &common)?,
         JobKind::Streaming => {
@@ -72,8 +74,9 @@ fn read_job(reader: &mut JobFileReader, document: &Node) -> Option<Job> {
 fn refuse_keys_of_other_kinds(top: &Fields, kind: JobKind, problems: &mut Problems) {
     for &other in JobKind::ALL.iter().filter(|&&other| other != kind) {
         let help = other.help_for_a_stray_key();
-        // Two kinds may share a key.
-        let is_stray = |name: &&str| kind.keys().iter().all(|key| key.name != *name);
+        // Two kinds may share a key, and then the later one answers for it.
+        let takers = JobKind::ALL.iter().filter(|&&taker| taker == kind || taker > other);
+        let is_stray = |name: &&str| takers.clone().flat_map(|taker| taker.keys()).all(|key| key.name != *name);
         let stray: Vec<_> = other.keys().iter().map(|key| key.name).filter(is_stray).collect();
         if other > kind {
             top.refuse_together(&[kind.marker()], &stray, help, problems);

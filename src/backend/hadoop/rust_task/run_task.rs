@@ -41,7 +41,7 @@ pub(crate) fn run_task(
     let run = plan.step_run(planned, reducers, &context, &meter, &stdout);
     let name = surroundings::input_file_name();
     let is_records = planned.outline().takes == InputKind::Records || surroundings::input_is_records();
-    let source = MapSource { name: &name, path: None, start: 0, length: 0, is_utf8: false, is_records };
+    let source = MapSource { name: &name, path: None, start: 0, length: 0, is_utf8: false, is_records, place: None };
     let cursor = Cursor::default();
     let report = RefCell::default();
     let task = Task {

@@ -1,0 +1,2 @@
+java: ../src
+driver: fixtures.Drivers.Careless {input} {output}

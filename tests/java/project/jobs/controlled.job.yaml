@@ -1,0 +1,2 @@
+java: ../src
+driver: fixtures.Drivers.Controlled {input} {output}

@@ -1,0 +1,2 @@
+java: ../src
+driver: fixtures.Formats {input}/customers {input}/orders {output}

@@ -1,0 +1,2 @@
+java: ../src
+driver: fixtures.Drivers.Loop {input}

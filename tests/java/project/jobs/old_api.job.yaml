@@ -1,0 +1,2 @@
+java: ../src
+driver: fixtures.OldApi {input} {output}

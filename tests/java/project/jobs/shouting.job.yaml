@@ -1,0 +1,4 @@
+java: ../src
+mapper: fixtures.Words.Split
+reducer: IntSumReducer
+inputformat: fixtures.Formats.Shouting

@@ -1,0 +1,3 @@
+java: ../src
+mapper: fixtures.Kinds.Standard
+reducer: NONE

@@ -1,0 +1,3 @@
+java: ../src
+mapper: fixtures.Cached.ByHeader
+reducer: IntSumReducer

@@ -1,0 +1,3 @@
+java: ../src
+mapper: fixtures.Cached.ByUri
+reducer: IntSumReducer

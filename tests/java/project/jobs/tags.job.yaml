@@ -1,0 +1,4 @@
+java: ../src
+mapper: fixtures.Words.Split
+reducer: IntSumReducer
+outputformat: fixtures.Formats.Tags

@@ -1,0 +1,2 @@
+java: ../src
+mapper: fixtures.Kinds.Totals

@@ -1,0 +1,5 @@
+java: ../src
+mapper: fixtures.Visits.Parse
+reducer: fixtures.Visits.Trail
+partitioner: fixtures.Visits.ByPerson
+grouping_comparator: fixtures.Visits.SamePerson

@@ -1,0 +1,4 @@
+java: ../src
+mapper: fixtures.Words.Split
+combiner: IntSumReducer
+reducer: IntSumReducer
