@@ -6,10 +6,11 @@ import sys
 from bench import report
 from bench.mrspec import Mrspec
 from bench.process import BenchError
-from bench.sections import large, nextest, scaling, streaming, suites
+from bench.sections import java, large, nextest, scaling, streaming, suites
 
 SECTIONS = {
     "suites": suites.rows,
+    "java": java.rows,
     "large": large.rows,
     "streaming": streaming.rows,
     "scaling": scaling.rows,

@@ -31,6 +31,9 @@ pub(super) struct Init {
     /// Make a Rust crate, which depends on mrspec at this path or git URL
     #[arg(long, value_name = "SOURCE")]
     rust: Option<String>,
+    /// Make a Maven project with a Java job
+    #[arg(long, conflicts_with = "rust")]
+    java: bool,
 }
 
 impl Init {
@@ -52,7 +55,12 @@ impl Init {
         if self.folder != Path::new(".") {
             doc.line().put(Role::Plain, format!("  {}", shell_words(["cd", &self.folder.to_string_lossy()])));
         }
-        doc.line().put(Role::Plain, if self.rust.is_some() { "  cargo test" } else { "  mrspec test" });
+        let next = match self.rust {
+            Some(_) => "  cargo test",
+            None if self.java => "  mrspec test    # or: mvn test",
+            None => "  mrspec test",
+        };
+        doc.line().put(Role::Plain, next);
         context.console.say(&doc);
         Ok(true)
     }
@@ -67,6 +75,7 @@ impl Init {
         ];
         match &self.rust {
             Some(source) => files.extend(rust_files(&self.crate_name()?, source)?),
+            None if self.java => files.extend(java_files(&self.crate_name()?.replace('_', "-"))),
             None => files.extend(python_files()),
         }
         Ok(files)
@@ -88,6 +97,14 @@ fn python_files() -> [StarterFile; 3] {
         StarterFile::new("jobs/count_words/count_words.job.yaml", include_str!("starter/count_words.job.yaml")),
         StarterFile::new("jobs/count_words/mapper.py", include_str!("starter/mapper.py")),
         StarterFile::new("jobs/count_words/reducer.py", include_str!("starter/reducer.py")),
+    ]
+}
+
+fn java_files(artifact: &str) -> [StarterFile; 3] {
+    [
+        StarterFile::new("pom.xml", include_str!("starter/pom.xml").replace("NAME", artifact)),
+        StarterFile::new("jobs/count_words.job.yaml", include_str!("starter/count_words_java.job.yaml")),
+        StarterFile::new("src/main/java/com/example/CountWords.java", include_str!("starter/CountWords.java")),
     ]
 }
 

@@ -108,12 +108,17 @@ impl TracedStep<'_> {
 
     fn map_input(&self, split: Split) -> Option<Listing> {
         let file = self.trace.inputs.get(split.file)?;
+        let label =
+            file.shown_name().filter(|name| !name.is_empty()).map_or("read".into(), |name| format!("read from {name}"));
+        if self.step.runtime.reads_by_itself(split.file) {
+            return Some(Listing::new(label, std::iter::once("(what its input format makes of it)".into()), 1));
+        }
         let sample = self.step.sample(file, split, MOST_ITEMS).ok()?;
         let shown = sample.first.iter().map(|item| match item {
             Value::List(pair) => record(&(pair[0].clone(), pair[1].clone())),
             line => write::line(&line.plain()),
         });
-        let label = file.shown_name().map_or("read".into(), |name| format!("read from {name}"));
+
         Some(Listing::new(label, shown, sample.total))
     }
 

@@ -31,6 +31,11 @@ pub(crate) trait Runtime: Send + Sync {
         false
     }
 
+    /// Whether the job reads this input file by itself, so that the engine's records of it are only places to cut.
+    fn reads_by_itself(&self, _file: usize) -> bool {
+        false
+    }
+
     /// Whether it is known, when a record is emitted, which input record the job is working on.
     fn knows_current_record(&self) -> bool;
 

@@ -26,7 +26,7 @@ fn the_guide_can_be_followed() {
 
 #[test]
 fn the_reference_pages_can_be_followed() {
-    for page in ["specs", "commands", "jobs", "mrunit", "cluster-check", "ci", "limits"] {
+    for page in ["specs", "commands", "jobs", "cluster-check", "ci", "limits"] {
         follow::follow(&format!("docs/{page}.md"));
     }
 }

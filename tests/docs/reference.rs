@@ -8,7 +8,10 @@ use regex::Regex;
 fn every_key_is_in_the_manual() {
     let schema: serde_json::Value = serde_json::from_str(&Project::new().mrspec(&["schema"]).stdout).unwrap();
     for (object, page) in [("spec", "specs"), ("spec/properties/schedule", "specs"), ("job", "jobs")] {
-        let text = Page::read(&format!("docs/{page}.md")).text;
+        let mut text = Page::read(&format!("docs/{page}.md")).text;
+        if object == "job" {
+            text += &Page::read("docs/java.md").text;
+        }
         for key in schema.pointer(&format!("/definitions/{object}/properties")).unwrap().as_object().unwrap().keys() {
             assert!(text.contains(&format!("`{key}`")), "docs/{page}.md lacks `{key}`");
         }

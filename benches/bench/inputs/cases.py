@@ -2,6 +2,7 @@
 
 import json
 import random
+import zlib
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
@@ -38,15 +39,16 @@ def spec_body(case: Case, *, failing: bool = False, indent: str = "") -> str:
     return "".join(f"{indent}{line}\n" for line in lines)
 
 
-def spec_files(count: int, *, failing: bool = False) -> Path:
+def spec_files(count: int, *, failing: bool = False, job: str = "word_count", more_keys: str = "") -> Path:
     """A folder with one spec file for each case."""
 
     def fill(folder: Path) -> None:
         for number, case in enumerate(cases(count)):
-            spec = "job: word_count\n" + spec_body(case, failing=failing)
+            spec = f"job: {job}\n{more_keys}" + spec_body(case, failing=failing)
             (folder / f"case_{number:05}.yaml").write_text(spec)
 
-    return cached(f"files-{count}-{'failing' if failing else 'passing'}", fill)
+    verdict = "failing" if failing else "passing"
+    return cached(f"files-{job}-{zlib.crc32(more_keys.encode()):x}-{count}-{verdict}", fill)
 
 
 def one_spec_file(count: int, *, failing: bool = False) -> Path:

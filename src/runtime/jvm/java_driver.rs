@@ -101,7 +101,8 @@ impl Driver for JavaDriver {
             let (input, shuffled, output) = (pair()?, pair()?, pair()?);
             let takes = match job.source_kind {
                 _ if outline.steps.is_empty() && !self.job.takes_input() => InputKind::Nothing,
-                SourceKind::Lines => InputKind::Lines,
+                // A job file need not name the format of a mapper that is only given records.
+                SourceKind::Lines if input == [Shape::Integer, Shape::Text] => InputKind::Lines,
                 SourceKind::KeyValueLines => InputKind::KeyValueLines,
                 _ => InputKind::Records,
             };

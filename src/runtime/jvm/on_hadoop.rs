@@ -10,13 +10,14 @@ use super::link::{Link, Scene};
 use super::playground::Playground;
 use super::protocol::{Message, Reader};
 use super::result_files::{ShownOutput, shown_records};
-use crate::config::{SideFile, SideInput};
+use crate::config::{ShippedPath, SideFile, SideInput};
 use crate::record::Records;
 use crate::runtime::{DriverReport, DriverSetup, HadoopFiles, HadoopRun};
 use crate::task::{CounterLimits, Fault, FaultKind, PartName, Stage, TaskReport};
 use anyhow::Result;
 use regex::Regex;
 use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
@@ -38,7 +39,7 @@ pub(super) fn run_on_hadoop(
     let given_jars: Vec<_> = given_jars.collect();
     let link = Link::new(launcher, built.own.iter().chain(&given_jars), setup.limits)?;
     let (playground, layout, as_driver_sees_it) = lay_out(job, setup, run)?;
-    let captures = playground.beside("captures");
+    let captures = playground.locate("/.captures");
     let mut for_hadoop = Message::default();
     let as_text = |path: &PathBuf| path.to_string_lossy().into_owned();
     for_hadoop.chunk(as_text(&built.job_jar()?)).chunks(shipped_jars.iter().chain(&given_jars).map(as_text));
@@ -67,35 +68,24 @@ pub(super) fn run_on_hadoop(
 
 /// The playground, where things are in it, and where the driver finds them.
 fn lay_out(job: &JavaJob, setup: &DriverSetup, run: HadoopRun) -> Result<(Playground, Layout, Layout)> {
-    let (mut files, mut archives) = (Vec::new(), Vec::new());
-    let mut remote_files = Vec::new();
+    let mut files = Vec::new();
+    let mut archives = Vec::new();
     for file in job.files.iter().chain(&*run.context.side_files) {
         match &file.archive {
-            Some(archive) => {
-                archives.push((file.name.clone(), format!("file:{}", std::path::absolute(archive)?.display())))
-            }
-            None => files.push(file.clone()),
+            Some(archive) => archives.push(ShippedPath { path: archive.clone(), name: file.name.clone() }),
+            None => files.push(ShippedPath { path: file.path.clone(), name: file.name.clone() }),
         }
     }
     for side in &setup.side_inputs {
         match side {
-            SideInput::File(file) if file.is_remote() => {
-                remote_files.push((file.name.clone(), file.path.display().to_string()))
-            }
-            SideInput::File(file) => files.push(SideFile::new(&file.name, file.path.clone())),
-            SideInput::Archive(file) if file.is_remote() => {
-                archives.push((file.name.clone(), file.path.display().to_string()))
-            }
-            SideInput::Archive(file) => {
-                archives.push((file.name.clone(), format!("file:{}", std::path::absolute(&file.path)?.display())))
-            }
+            SideInput::File(file) => files.push(file.clone()),
+            SideInput::Archive(archive) => archives.push(archive.clone()),
             SideInput::Text(..) | SideInput::Jar(_) => {}
         }
     }
-    let mut playground = Playground::with_side_files(files.iter(), run.context)?;
-    let on_this_machine =
-        |(name, _): &(String, String)| (name.clone(), format!("file:{}", playground.locate(name).display()));
-    playground.side_files = playground.side_files.iter().map(on_this_machine).chain(remote_files).collect();
+    let local = files.iter().filter(|file| !file.is_remote());
+    let local: Vec<_> = local.map(|file| SideFile::new(&file.name, file.path.clone())).collect();
+    let mut playground = Playground::with_side_files(local.iter(), run.context)?;
     let (layout, as_driver_sees_it) = match run.files {
         HadoopFiles::Real { inputs, output } => (Layout::real(inputs, output), Layout::real(inputs, output)),
         HadoopFiles::OfCase { inputs, work, .. } => {
@@ -104,8 +94,30 @@ fn lay_out(job: &JavaJob, setup: &DriverSetup, run: HadoopRun) -> Result<(Playgr
             (layout, Layout::new(job, inputs).below(work.unwrap_or_default()))
         }
     };
-    playground.side_archives = archives;
+    playground.side_files = uris(&files, |file| Ok(playground.locate(&file.name)))?;
+    // Hadoop unpacks them, and knows how by their endings.
+    playground.side_archives = uris(&archives, |archive| {
+        let link = playground
+            .locate(&format!(".archives/{}", archive.name))
+            .join(archive.path.file_name().unwrap_or_default());
+        std::fs::create_dir_all(link.with_file_name(""))?;
+        std::os::unix::fs::symlink(std::path::absolute(&archive.path)?, &link)?;
+        Ok(link)
+    })?;
     Ok((playground, layout, as_driver_sees_it))
+}
+
+/// Each name with the URI that Hadoop is to ship it from. Of two with one name, the later is shipped.
+fn uris(shipped: &[ShippedPath], place: impl Fn(&ShippedPath) -> Result<PathBuf>) -> Result<Vec<(String, String)>> {
+    let by_name: BTreeMap<_, _> = shipped.iter().map(|file| (&file.name, file)).collect();
+    let uri = |file: &ShippedPath| {
+        anyhow::Ok(if file.is_remote() {
+            file.path.display().to_string()
+        } else {
+            format!("file:{}", place(file)?.display())
+        })
+    };
+    by_name.into_iter().map(|(name, file)| Ok((name.clone(), uri(file)?))).collect()
 }
 
 /// Gives Hadoop's diagnostics, if the job failed.

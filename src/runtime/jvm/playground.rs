@@ -18,7 +18,7 @@ pub(super) struct Playground {
     /// Each name with its URI.
     pub side_files: Vec<(String, String)>,
     pub side_archives: Vec<(String, String)>,
-    scratch: Option<Scratch>,
+    _scratch: Option<Scratch>,
 }
 
 impl Playground {
@@ -29,7 +29,7 @@ impl Playground {
             is_complete: false,
             side_files: Vec::new(),
             side_archives: Vec::new(),
-            scratch: None,
+            _scratch: None,
         }
     }
 
@@ -37,7 +37,7 @@ impl Playground {
     pub fn with_side_files<'a>(files: impl Iterator<Item = &'a SideFile>, context: &RunContext) -> Result<Self> {
         let scratch = Scratch::new().context("cannot make a scratch folder")?;
         let root = scratch.path().canonicalize()?.join("files").to_string_lossy().into_owned();
-        let mut playground = Self { root, scratch: Some(scratch), ..Self::none() };
+        let mut playground = Self { root, _scratch: Some(scratch), ..Self::none() };
         fs::create_dir_all(playground.locate(HOME))?;
         for (name, file) in files.map(|file| (&file.name, file)).collect::<BTreeMap<_, _>>() {
             let copy = context.copies.target(file).with_context(|| format!("cannot ship `{}`", file.path.display()))?;
@@ -82,8 +82,5 @@ impl Playground {
         format!("{}{}", self.root, absolute(path)).into()
     }
 
-    /// A folder beside the played files.
-    pub fn beside(&self, name: &str) -> PathBuf {
-        self.scratch.as_ref().map_or(self.root.as_ref(), Scratch::path).join(name)
-    }
+    
 }

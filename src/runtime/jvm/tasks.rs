@@ -191,6 +191,10 @@ impl Runtime for JavaTasks {
         true
     }
 
+    fn reads_by_itself(&self, file: usize) -> bool {
+        self.sources[file].kind.is_read_by_the_job()
+    }
+
     fn knows_current_record(&self) -> bool {
         !self.sources.iter().any(|source| source.kind.is_read_by_the_job())
     }

@@ -3,6 +3,7 @@
 use super::cache::Stamp;
 use super::tool::{ToolOutput, run_tool};
 use crate::config::find_program;
+use crate::support::{Scratch, read_text};
 use crate::task::Fault;
 use anyhow::Result;
 use std::path::{Path, PathBuf};
@@ -64,9 +65,17 @@ impl Jdk {
             true => words.extend(["-processorpath".into(), class_path]),
             false => words.push("-proc:none".into()),
         }
-        words.extend(compilation.sources.iter().map(|file| file.to_string_lossy().into_owned()));
+        let scratch = Scratch::new()?;
+        for file in compilation.sources {
+            let readable = if compilation.encoding.eq_ignore_ascii_case("UTF-8") {
+                as_plain_utf8(file, scratch.path())?
+            } else {
+                file.clone()
+            };
+            words.push(readable.to_string_lossy().into_owned());
+        }
         let quoted = |word: &String| format!("\"{}\"\n", word.replace('\\', "\\\\").replace('"', "\\\""));
-        let list = tempfile::NamedTempFile::new()?;
+        let list = scratch.path().join("arguments");
         std::fs::write(&list, words.iter().map(quoted).collect::<String>())?;
         let mut javac = Command::new(self.program("javac"));
         javac.args([
@@ -75,6 +84,21 @@ impl Jdk {
             "-J-XX:-UsePerfData",
             "-J-Dfile.encoding=UTF-8",
         ]);
-        run_tool(javac.env("LC_ALL", "C.UTF-8").arg("-d").arg(classes).arg(format!("@{}", list.path().display())))
+        let output =
+            run_tool(javac.env("LC_ALL", "C.UTF-8").arg("-d").arg(classes).arg(format!("@{}", list.display())))?;
+        Ok(ToolOutput { stderr: output.stderr.replace(&*scratch.path().to_string_lossy(), ""), ..output })
     }
+}
+
+/// The file, or a copy at the same path below `scratch`. Editors and Maven take a byte order mark, and comments in
+/// another encoding, and javac alone does not.
+fn as_plain_utf8(file: &Path, scratch: &Path) -> Result<PathBuf> {
+    let decoded = read_text(&std::fs::read(file)?);
+    if decoded.is_valid && decoded.marked.is_none() {
+        return Ok(file.into());
+    }
+    let copy = scratch.join(file.strip_prefix("/")?);
+    std::fs::create_dir_all(copy.with_file_name(""))?;
+    std::fs::write(&copy, decoded.text)?;
+    Ok(copy)
 }

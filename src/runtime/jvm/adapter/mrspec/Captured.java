@@ -60,14 +60,14 @@ public final class Captured<K, V> extends RecordWriter<K, V> implements org.apac
     }
     try {
       if (ofNewApi != null) {
-        ofNewApi.write(key, value);
+        ofNewApi.write(repeatable(key), repeatable(value));
       } else if (ofOldApi != null) {
-        ofOldApi.write(key, value);
+        ofOldApi.write(repeatable(key), repeatable(value));
       }
     } catch (InterruptedException interrupted) {
       throw new IOException(interrupted);
     }
-    String name = file == null ? NOT_A_FILE + Values.text(key) : file;
+    String name = file == null ? NOT_A_FILE + Optionals.plainIfOfHbase(key) : file;
     boolean isOfHbase = name.startsWith(NOT_A_FILE) && !name.equals(NOT_A_FILE);
     Object shownKey = isOfHbase ? Optionals.rowOf(value) : key;
     if (kept == null) {
@@ -75,6 +75,12 @@ public final class Captured<K, V> extends RecordWriter<K, V> implements org.apac
     } else {
       Emitter.writeOutput(kept.number(Protocol.OUTPUT), scratch, name, shownKey, value, separator);
     }
+  }
+
+  /** What stands in for Object's toString, so that a file's text is the same on every run. */
+  @SuppressWarnings("unchecked")
+  private static <T> T repeatable(T side) {
+    return side != null && Reflection.lacksOwn(side.getClass(), "toString") ? (T) Values.text(side) : side;
   }
 
   private static void requireToString(Object side) throws IOException {

@@ -56,11 +56,13 @@ final class Emitter {
   static void writeOutput(Out out, Out scratch, String file, Object key, Object value, String separator) {
     out.text(file).chunk(Values.write(key, scratch.emptied())).chunk(Values.write(value, scratch.emptied()));
     scratch.emptied();
+    // HBase's own text for a row leaves out the values.
+    boolean isOfTable = file.startsWith(Captured.NOT_A_FILE);
     appendText(key, scratch);
     if (!isNothing(key) && !isNothing(value)) {
       appendText(separator, scratch);
     }
-    appendText(value, scratch);
+    appendText(isOfTable ? Optionals.plainIfOfHbase(value) : value, scratch);
     if (!isNothing(key) || !isNothing(value)) {
       scratch.write('\n');
     }

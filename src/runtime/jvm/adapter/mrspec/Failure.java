@@ -36,7 +36,10 @@ final class Failure {
     root = chain.get(chain.size() - 1);
     List<String> lines = new ArrayList<>();
     for (Throwable link : chain) {
-      lines.add(inWords(link));
+      boolean repeats = link.getMessage() != null && lines.stream().anyMatch(line -> line.endsWith(link.getMessage()));
+      if (!repeats) {
+        lines.add(inWords(link));
+      }
     }
     message = String.join("\ncaused by ", lines);
   }
@@ -88,7 +91,7 @@ final class Failure {
       blameSetup("The class was compiled against another version of a library. Give `java` the sources, or that version.");
     } else if (message.contains("not a SequenceFile")) {
       blameSetup("This job reads a SequenceFile. Give the case its records under `input`, as `key: value`.");
-    } else if (root.getClass().getSimpleName().equals("InvalidInputException")) {
+    } else if (message.startsWith("InvalidInputException")) {
       blameSetup("If the driver has its paths built in, set `input_path` in the job file. The names in `input_files` are below it.");
     }
   }

@@ -235,7 +235,23 @@ public class PlayedFileSystem extends FileSystem {
 
     @Override
     public File pathToFile(Path path) {
-      return ((PlayedFileSystem) getRaw()).locate(path, Use.CHANGE);
+      return ((PlayedFileSystem) fs).locate(path, Use.CHANGE);
+    }
+
+    /** Hadoop's local runner spills through this, and casts it. */
+    @Override
+    public FileSystem getRaw() {
+      return new RawLocalFileSystem() {
+        {
+          setConf(Local.this.getConf());
+          statistics = new Statistics("file");
+        }
+
+        @Override
+        public File pathToFile(Path path) {
+          return Local.this.pathToFile(path);
+        }
+      };
     }
 
     @Override

@@ -69,13 +69,6 @@ final class Values {
     if (object == null) {
       return "null";
     }
-    Object ofHbase = Optionals.plainIfOfHbase(object);
-    if (ofHbase instanceof byte[]) {
-      return new String((byte[]) ofHbase, java.nio.charset.StandardCharsets.UTF_8);
-    }
-    if (ofHbase != object) {
-      return String.valueOf(ofHbase);
-    }
     return Reflection.lacksOwn(object.getClass(), "toString") ? object.getClass().getSimpleName() + Arrays.hashCode(write(object, new Out()).toArray()) : object.toString();
   }
 

@@ -1,0 +1,2 @@
+java: WordCount.java
+driver: WordCount {input} {output}

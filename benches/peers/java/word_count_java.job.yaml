@@ -1,0 +1,4 @@
+java: WordCount.java
+mapper: WordCount.Words
+combiner: IntSumReducer
+reducer: IntSumReducer
