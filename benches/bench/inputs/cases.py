@@ -39,7 +39,9 @@ def spec_body(case: Case, *, failing: bool = False, indent: str = "") -> str:
     return "".join(f"{indent}{line}\n" for line in lines)
 
 
-def spec_files(count: int, *, failing: bool = False, job: str = "word_count", more_keys: str = "") -> Path:
+def spec_files(
+    count: int, *, failing: bool = False, job: str = "word_count", more_keys: str = ""
+) -> Path:
     """A folder with one spec file for each case."""
 
     def fill(folder: Path) -> None:

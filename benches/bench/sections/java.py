@@ -1,15 +1,19 @@
 """A Java job, against MRUnit and Hadoop's local runner on the same classes."""
 
-
+import contextlib
+import os
+import re
+import subprocess
+import time
 from collections.abc import Iterator
 from dataclasses import replace
-
+from pathlib import Path
 
 from bench import checks, peer_commands, report
 from bench.inputs import cases, texts
-from bench.measure import Measurement, measure
+from bench.measure import measure
 from bench.mrspec import RUN_OUTPUT, Mrspec
-from bench.process import Command, output_of
+from bench.process import Command, output_of, require
 from bench.workspace import PEERS, WORK, remove
 
 SUITE = 1_000
@@ -64,24 +68,42 @@ def many_cases(mrspec: Mrspec, runs: int) -> Iterator[report.Row]:
     yield report.speedup(ours, mrunit, "MRUnit", at_least=2)
     yield report.speedup(by_driver, mrunit, "MRUnit", at_least=2)
     yield report.speedup(plain, mrunit, "MRUnit", at_least=10)
-    yield worker_memory(ours)
+    yield worker_memory(checked)
 
 
-def worker_memory(measured: Measurement) -> report.Row:
-    """mrspec waits for its workers, so the largest of them is the largest process."""
-    return replace(
-        report.plain(measured),
-        work=f"{measured.label}, the largest worker",
-        wall="",
+def worker_memory(command: Command) -> report.Row:
+    """mrspec ends its workers without waiting for them, so they are watched from outside."""
+    argv = [str(word) for word in command.argv]
+    peak = 0
+    with subprocess.Popen(
+        argv, env={**os.environ, **command.env}, stdout=subprocess.DEVNULL
+    ) as run:
+        while run.poll() is None:
+            peak = max([peak, *peaks_of_children(run.pid)])
+            time.sleep(0.02)
+    require(run.returncode == 0 and peak > 0, "no worker was seen; this needs Linux's /proc")
+    return report.Row(
+        f"{command.label}, the largest worker",
+        peak=f"{peak / 1e6:.0f} MB",
         target=f"≤ {MOST_FOR_A_WORKER / 1e6:.0f} MB",
-        met=measured.peak_bytes <= MOST_FOR_A_WORKER,
+        met=peak <= MOST_FOR_A_WORKER,
     )
 
 
+def peaks_of_children(parent: int) -> Iterator[int]:
+    for status in Path("/proc").glob("[0-9]*/status"):
+        with contextlib.suppress(OSError):
+            found = re.search(rf"PPid:\s+{parent}\n.*VmHWM:\s+(\d+)", status.read_text(), re.DOTALL)
+            if found:
+                yield int(found[1]) * 1024
+
+
 def large_input(mrspec: Mrspec, runs: int) -> Iterator[report.Row]:
-    text = TEXT
+    text = texts.zipf(100)
     check = checks.writes(RUN_OUTPUT / "part-r-00000", text.counts)
-    run = mrspec.run("Zipf, 100 MB: `mrspec run`", "word_count_driver", *JOB_FOLDER, text.path, check=check)
+    run = mrspec.run(
+        "Zipf, 100 MB: `mrspec run`", "word_count_driver", *JOB_FOLDER, text.path, check=check
+    )
     ours, theirs = measure(
         runs,
         on_the_peers_hadoop(run),

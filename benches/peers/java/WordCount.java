@@ -14,15 +14,16 @@ import org.apache.hadoop.util.GenericOptionsParser;
 /** Usage: WordCount [GENERIC OPTIONS] INPUT OUTPUT */
 public final class WordCount {
   public static final class Words extends Mapper<LongWritable, Text, Text, IntWritable> {
+    // Static, as in Hadoop's tutorial. It makes mrspec load the class anew for each task.
+    private static final IntWritable ONE = new IntWritable(1);
     private final Text word = new Text();
-    private final IntWritable one = new IntWritable(1);
 
     @Override
     protected void map(LongWritable offset, Text line, Context context)
         throws IOException, InterruptedException {
       for (StringTokenizer words = new StringTokenizer(line.toString()); words.hasMoreTokens(); ) {
         word.set(words.nextToken());
-        context.write(word, one);
+        context.write(word, ONE);
       }
     }
   }

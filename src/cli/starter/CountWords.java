@@ -20,7 +20,8 @@ public final class CountWords extends Configured implements Tool {
   /** Emits each word with a 1. */
   public static final class Words extends Mapper<LongWritable, Text, Text, IntWritable> {
     @Override
-    protected void map(LongWritable offset, Text line, Context context) throws IOException, InterruptedException {
+    protected void map(LongWritable offset, Text line, Context context)
+        throws IOException, InterruptedException {
       for (StringTokenizer words = new StringTokenizer(line.toString()); words.hasMoreTokens(); ) {
         context.write(new Text(words.nextToken()), new IntWritable(1));
       }
@@ -30,7 +31,8 @@ public final class CountWords extends Configured implements Tool {
   /** Adds up a word's counts. */
   public static final class Sum extends Reducer<Text, IntWritable, Text, IntWritable> {
     @Override
-    protected void reduce(Text word, Iterable<IntWritable> counts, Context context) throws IOException, InterruptedException {
+    protected void reduce(Text word, Iterable<IntWritable> counts, Context context)
+        throws IOException, InterruptedException {
       int sum = 0;
       for (IntWritable count : counts) {
         sum += count.get();

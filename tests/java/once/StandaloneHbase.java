@@ -34,19 +34,30 @@ public final class StandaloneHbase {
   }
 
   private static void serve() throws Exception {
-    ServerCnxnFactory zooKeeper = ServerCnxnFactory.createFactory(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 100);
+    ServerCnxnFactory zooKeeper =
+        ServerCnxnFactory.createFactory(
+            new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 100);
     zooKeeper.startup(new ZooKeeperServer(new File("zookeeper"), new File("zookeeper"), 2000));
     Configuration conf = settings(zooKeeper.getLocalPort());
     new LocalHBaseCluster(conf, 1, 1).startup();
     TableName name = TableName.valueOf("A");
     Connection connection = ConnectionFactory.createConnection(conf);
-    connection.getAdmin().createTable(TableDescriptorBuilder.newBuilder(name).setColumnFamily(ColumnFamilyDescriptorBuilder.of("E")).build());
+    connection
+        .getAdmin()
+        .createTable(
+            TableDescriptorBuilder.newBuilder(name)
+                .setColumnFamily(ColumnFamilyDescriptorBuilder.of("E"))
+                .build());
     System.out.println("ready on " + zooKeeper.getLocalPort());
     System.in.readAllBytes();
     for (Result row : connection.getTable(name).getScanner(new Scan())) {
       StringBuilder line = new StringBuilder("row " + Bytes.toString(row.getRow()));
       for (Cell cell : row.listCells()) {
-        line.append(" " + Bytes.toString(CellUtil.cloneQualifier(cell)) + "=" + Bytes.toString(CellUtil.cloneValue(cell)));
+        line.append(
+            " "
+                + Bytes.toString(CellUtil.cloneQualifier(cell))
+                + "="
+                + Bytes.toString(CellUtil.cloneValue(cell)));
       }
       System.out.println(line);
     }

@@ -53,13 +53,15 @@ public final class DelayCount extends Configured implements Tool {
     }
 
     @Override
-    protected void map(LongWritable offset, Text line, Context context) throws IOException, InterruptedException {
+    protected void map(LongWritable offset, Text line, Context context)
+        throws IOException, InterruptedException {
       List<String> fields = fieldsOf(line.toString());
       if (fields.stream().allMatch(String::isEmpty) || fields.get(0).equalsIgnoreCase("Year")) {
         return;
       }
       if (fields.size() < column) {
-        throw new IOException("a flight needs at least " + column + " fields with commas between them");
+        throw new IOException(
+            "a flight needs at least " + column + " fields with commas between them");
       }
       String delay = fields.get(column - 1);
       if (delay.isEmpty() || delay.equalsIgnoreCase("NA")) {

@@ -14,10 +14,12 @@ public final class MaxTemperature {
 
   /** Emits each line's year and reading. */
   public static final class Readings extends Mapper<LongWritable, Text, Text, LongWritable> {
-    private final Pattern usable = Pattern.compile("\\s*(\\d{4})-\\d\\d-\\d\\d\\s+([-+]?\\d{1,18})\\s*");
+    private final Pattern usable =
+        Pattern.compile("\\s*(\\d{4})-\\d\\d-\\d\\d\\s+([-+]?\\d{1,18})\\s*");
 
     @Override
-    protected void map(LongWritable offset, Text line, Context context) throws IOException, InterruptedException {
+    protected void map(LongWritable offset, Text line, Context context)
+        throws IOException, InterruptedException {
       Matcher fields = usable.matcher(line.toString());
       if (fields.matches()) {
         context.write(new Text(fields.group(1)), new LongWritable(Long.parseLong(fields.group(2))));
@@ -30,7 +32,8 @@ public final class MaxTemperature {
   /** Serves as the combiner too. */
   public static final class Largest extends Reducer<Text, LongWritable, Text, LongWritable> {
     @Override
-    protected void reduce(Text year, Iterable<LongWritable> readings, Context context) throws IOException, InterruptedException {
+    protected void reduce(Text year, Iterable<LongWritable> readings, Context context)
+        throws IOException, InterruptedException {
       long largest = Long.MIN_VALUE;
       for (LongWritable reading : readings) {
         largest = Math.max(largest, reading.get());

@@ -20,24 +20,36 @@ import org.apache.hadoop.mapreduce.lib.output.FileOutputFormat;
 /** Each station's hottest reading, from Avro records to Avro records. */
 public final class Hottest {
   private static final String SCHEMA =
-      "{'type': 'record', 'name': 'Reading', 'fields': [{'name': 'station', 'type': 'string'}, {'name': 'degrees', 'type': 'int'},"
-      + " {'name': 'note', 'type': ['null', 'string'], 'default': null}, {'name': 'tags', 'type': {'type': 'array', 'items': 'string'}, 'default': []}]}";
+      "{'type': 'record', 'name': 'Reading', 'fields': [{'name': 'station', 'type': 'string'},"
+          + " {'name': 'degrees', 'type': 'int'}, {'name': 'note', 'type': ['null', 'string'],"
+          + " 'default': null}, {'name': 'tags', 'type': {'type': 'array', 'items': 'string'},"
+          + " 'default': []}]}";
 
   private Hottest() {}
 
-  public static class ByStation extends Mapper<AvroKey<GenericRecord>, NullWritable, AvroKey<CharSequence>, AvroValue<GenericRecord>> {
+  public static class ByStation
+      extends Mapper<
+          AvroKey<GenericRecord>, NullWritable, AvroKey<CharSequence>, AvroValue<GenericRecord>> {
     @Override
-    protected void map(AvroKey<GenericRecord> reading, NullWritable nothing, Context context) throws IOException, InterruptedException {
-      context.write(new AvroKey<>((CharSequence) reading.datum().get("station")), new AvroValue<>(reading.datum()));
+    protected void map(AvroKey<GenericRecord> reading, NullWritable nothing, Context context)
+        throws IOException, InterruptedException {
+      context.write(
+          new AvroKey<>((CharSequence) reading.datum().get("station")),
+          new AvroValue<>(reading.datum()));
     }
   }
 
-  public static class Largest extends Reducer<AvroKey<CharSequence>, AvroValue<GenericRecord>, AvroKey<GenericRecord>, NullWritable> {
+  public static class Largest
+      extends Reducer<
+          AvroKey<CharSequence>, AvroValue<GenericRecord>, AvroKey<GenericRecord>, NullWritable> {
     @Override
-    protected void reduce(AvroKey<CharSequence> station, Iterable<AvroValue<GenericRecord>> readings, Context context) throws IOException, InterruptedException {
+    protected void reduce(
+        AvroKey<CharSequence> station, Iterable<AvroValue<GenericRecord>> readings, Context context)
+        throws IOException, InterruptedException {
       GenericRecord hottest = null;
       for (AvroValue<GenericRecord> reading : readings) {
-        if (hottest == null || (int) reading.datum().get("degrees") > (int) hottest.get("degrees")) {
+        if (hottest == null
+            || (int) reading.datum().get("degrees") > (int) hottest.get("degrees")) {
           hottest = GenericData.get().deepCopy(reading.datum().getSchema(), reading.datum());
         }
       }

@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.lang.reflect.Type;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -39,7 +40,10 @@ final class AvroValues extends Optionals.Avro {
 
   @Override
   boolean owns(Object object) {
-    return object instanceof AvroWrapper || object instanceof IndexedRecord || object instanceof GenericEnumSymbol || object instanceof GenericFixed;
+    return object instanceof AvroWrapper
+        || object instanceof IndexedRecord
+        || object instanceof GenericEnumSymbol
+        || object instanceof GenericFixed;
   }
 
   @Override
@@ -59,7 +63,8 @@ final class AvroValues extends Optionals.Avro {
   }
 
   @Override
-  Object make(Object typed, Type type, String role, Configuration conf) throws IOException, ReflectiveOperationException {
+  Object make(Object typed, Type type, String role, Configuration conf)
+      throws IOException, ReflectiveOperationException {
     Type[] wrapped = Reflection.typeArguments(type, AvroWrapper.class);
     if (wrapped == null) {
       return null;
@@ -71,11 +76,14 @@ final class AvroValues extends Optionals.Avro {
     Encoder encoder = EncoderFactory.get().directBinaryEncoder(bytes, null);
     Object generic = datum(typed, schema);
     new GenericDatumWriter<Object>(schema).write(generic, encoder);
-    Object datum = new SpecificDatumReader<Object>(schema, schema, model).read(null, DecoderFactory.get().binaryDecoder(bytes.toArray(), null));
+    Object datum =
+        new SpecificDatumReader<Object>(schema, schema, model)
+            .read(null, DecoderFactory.get().binaryDecoder(bytes.toArray(), null));
     return Reflection.classOf(type).getConstructor(Object.class).newInstance(datum);
   }
 
-  private static Schema schemaFor(String role, Type datumType, SpecificData model, Configuration conf) {
+  private static Schema schemaFor(
+      String role, Type datumType, SpecificData model, Configuration conf) {
     for (String[] settings : SCHEMA_SETTINGS) {
       for (int index = 1; settings[0].equals(role) && index < settings.length; index++) {
         if (conf.get(settings[index]) != null) {
@@ -86,7 +94,9 @@ final class AvroValues extends Optionals.Avro {
     try {
       return model.getSchema(datumType);
     } catch (RuntimeException unknown) {
-      throw Interruption.refuse("the Avro schema of the job's " + role.replace('.', ' ') + " is not known", "Set it in the driver with AvroJob, or in `config`, as `avro.schema.input.key`.");
+      throw Interruption.refuse(
+          "the Avro schema of the job's " + role.replace('.', ' ') + " is not known",
+          "Set it in the driver with AvroJob, or in `config`, as `avro.schema.input.key`.");
     }
   }
 
@@ -103,7 +113,10 @@ final class AvroValues extends Optionals.Avro {
     if (schema.getType() == Schema.Type.UNION) {
       // Text fits anything, so it is tried last.
       List<Schema> choices = new ArrayList<>(schema.getTypes());
-      choices.sort(java.util.Comparator.comparing(choice -> choice.getType() == Schema.Type.STRING || choice.getType() == Schema.Type.BYTES));
+      choices.sort(
+          Comparator.comparing(
+              choice ->
+                  choice.getType() == Schema.Type.STRING || choice.getType() == Schema.Type.BYTES));
       for (Schema choice : choices) {
         try {
           return fitted(typed, choice);
@@ -123,7 +136,8 @@ final class AvroValues extends Optionals.Avro {
       return items;
     } else if (typed instanceof Map && schema.getType() == Schema.Type.MAP) {
       Map<Object, Object> entries = new LinkedHashMap<>();
-      ((Map<?, ?>) typed).forEach((key, value) -> entries.put(key, fitted(value, schema.getValueType())));
+      ((Map<?, ?>) typed)
+          .forEach((key, value) -> entries.put(key, fitted(value, schema.getValueType())));
       return entries;
     } else if (typed instanceof Map && schema.getType() == Schema.Type.RECORD) {
       return record((Map<?, ?>) typed, schema);
@@ -163,7 +177,11 @@ final class AvroValues extends Optionals.Avro {
     }
     GenericData.Record record = new GenericData.Record(schema);
     for (Schema.Field field : schema.getFields()) {
-      record.put(field.pos(), typed.containsKey(field.name()) ? fitted(typed.get(field.name()), field.schema()) : defaultOf(field));
+      record.put(
+          field.pos(),
+          typed.containsKey(field.name())
+              ? fitted(typed.get(field.name()), field.schema())
+              : defaultOf(field));
     }
     return record;
   }
@@ -192,7 +210,11 @@ final class AvroValues extends Optionals.Avro {
   @Override
   void readFile(File file, BinaryFiles.Records records) throws IOException {
     try (DataFileReader<Object> reader = new DataFileReader<>(file, new GenericDatumReader<>())) {
-      boolean holdsPairs = reader.getSchema().getFullName().matches("org\\.apache\\.avro\\.(mapred\\.Pair|mapreduce\\.KeyValuePair)");
+      boolean holdsPairs =
+          reader
+              .getSchema()
+              .getFullName()
+              .matches("org\\.apache\\.avro\\.(mapred\\.Pair|mapreduce\\.KeyValuePair)");
       for (Object datum : reader) {
         if (holdsPairs) {
           records.add(((IndexedRecord) datum).get(0), ((IndexedRecord) datum).get(1));

@@ -20,14 +20,18 @@ final class BinaryFiles {
   /** {@code path} is on this machine. */
   static void read(String path, Out reply) throws IOException {
     Out scratch = new Out();
-    Records records = (key, value) -> Emitter.writeOutput(reply.number(Protocol.OUTPUT), scratch, "part", key, value, "\t");
+    Records records =
+        (key, value) ->
+            Emitter.writeOutput(reply.number(Protocol.OUTPUT), scratch, "part", key, value, "\t");
     try (InputStream start = new FileInputStream(path)) {
       if (start.read() == 'S') {
         readSequenceFile(new File(path), records);
       } else if (Optionals.AVRO != null) {
         Optionals.AVRO.readFile(new File(path), records);
       } else {
-        throw Interruption.refuse("it wrote an Avro file, which mrspec needs avro-mapred to read", "Add that to the project's dependencies.");
+        throw Interruption.refuse(
+            "it wrote an Avro file, which mrspec needs avro-mapred to read",
+            "Add that to the project's dependencies.");
       }
     }
   }
@@ -35,7 +39,8 @@ final class BinaryFiles {
   private static void readSequenceFile(File file, Records records) throws IOException {
     Configuration conf = new Configuration();
     Optionals.addSerializations(conf);
-    try (SequenceFile.Reader reader = new SequenceFile.Reader(conf, SequenceFile.Reader.file(new Path(file.toURI())))) {
+    try (SequenceFile.Reader reader =
+        new SequenceFile.Reader(conf, SequenceFile.Reader.file(new Path(file.toURI())))) {
       for (Object key = reader.next((Object) null); key != null; key = reader.next((Object) null)) {
         records.add(key, reader.getCurrentValue((Object) null));
       }

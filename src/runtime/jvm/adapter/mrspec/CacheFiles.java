@@ -29,7 +29,9 @@ final class CacheFiles {
   }
 
   /** Hadoop's client uploads what {@code toUpload} lists, and then adds it to {@code cached}. */
-  private static void register(DriverRun run, Configuration conf, Map<String, String> more, String cached, String toUpload) throws IOException {
+  private static void register(
+      DriverRun run, Configuration conf, Map<String, String> more, String cached, String toUpload)
+      throws IOException {
     List<URI> all = listed(conf, cached);
     int uploadedFrom = all.size();
     all.addAll(listed(conf, toUpload));
@@ -73,9 +75,13 @@ final class CacheFiles {
       return uri;
     }
     Path original = new Path("file", null, uri.getPath());
-    Path copy = new Path(Playground.DEFAULT_URI + COPIES + Integer.toHexString(uri.hashCode()), original.getName());
+    Path copy =
+        new Path(
+            Playground.DEFAULT_URI + COPIES + Integer.toHexString(uri.hashCode()),
+            original.getName());
     copy.getFileSystem(conf).delete(copy, true);
-    FileUtil.copy(original.getFileSystem(conf), original, copy.getFileSystem(conf), copy, false, conf);
+    FileUtil.copy(
+        original.getFileSystem(conf), original, copy.getFileSystem(conf), copy, false, conf);
     return URI.create(copy.toUri() + (uri.getFragment() == null ? "" : "#" + uri.getRawFragment()));
   }
 
@@ -100,9 +106,14 @@ final class CacheFiles {
         String path = new Path(new Path(Playground.HOME), uri.getPath()).toUri().getPath();
         File file = Scene.current.files.locate(path, Playground.Use.READ);
         if (!file.exists()) {
-          throw Interruption.refuse("the cache file `" + uri + "` does not exist", "Give it to the case under `side_files`, with the name `" + uri.getPath().replaceFirst("^/", "") + "`.");
+          throw Interruption.refuse(
+              "the cache file `" + uri + "` does not exist",
+              "Give it to the case under `side_files`, with the name `"
+                  + uri.getPath().replaceFirst("^/", "")
+                  + "`.");
         }
-        links.putIfAbsent(nameOf(uri), setting.equals(ARCHIVES) && file.isFile() ? unpacked(file) : file);
+        links.putIfAbsent(
+            nameOf(uri), setting.equals(ARCHIVES) && file.isFile() ? unpacked(file) : file);
       }
     }
     return links;
@@ -110,7 +121,8 @@ final class CacheFiles {
 
   private static File unpacked(File archive) throws IOException {
     String stamp = archive.getPath() + archive.length() + archive.lastModified();
-    File folder = new File(Scene.current.files.root(), COPIES + Integer.toHexString(stamp.hashCode()));
+    File folder =
+        new File(Scene.current.files.root(), COPIES + Integer.toHexString(stamp.hashCode()));
     if (folder.exists()) {
       return folder;
     }

@@ -14,10 +14,11 @@ import org.apache.hadoop.mapreduce.lib.output.TextOutputFormat;
 import org.apache.hadoop.util.Progressable;
 
 /**
- * The writer of the formats that a spec's job gets in place of its own. A line of text does not
- * say what the record was, and a table is not to be touched, so mrspec is shown the records.
+ * The writer of the formats that a spec's job gets in place of its own. A line of text does not say
+ * what the record was, and a table is not to be touched, so mrspec is shown the records.
  */
-public final class Captured<K, V> extends RecordWriter<K, V> implements org.apache.hadoop.mapred.RecordWriter<K, V> {
+public final class Captured<K, V> extends RecordWriter<K, V>
+    implements org.apache.hadoop.mapred.RecordWriter<K, V> {
   /** With a table's name after it, or with nothing for the main output. As in emitted.rs. */
   static final String NOT_A_FILE = "table:";
 
@@ -49,7 +50,8 @@ public final class Captured<K, V> extends RecordWriter<K, V> implements org.apac
   private static <K, V> Captured<K, V> ofTable(Configuration conf) {
     String table = conf.get("hbase.mapred.outputtable");
     boolean isOfDatabase = conf.get("mapreduce.jdbc.output.table.name") != null;
-    return new Captured<>(conf, table == null && !isOfDatabase ? null : NOT_A_FILE + (table == null ? "" : table));
+    return new Captured<>(
+        conf, table == null && !isOfDatabase ? null : NOT_A_FILE + (table == null ? "" : table));
   }
 
   @Override
@@ -80,13 +82,19 @@ public final class Captured<K, V> extends RecordWriter<K, V> implements org.apac
   /** What stands in for Object's toString, so that a file's text is the same on every run. */
   @SuppressWarnings("unchecked")
   private static <T> T repeatable(T side) {
-    return side != null && Reflection.lacksOwn(side.getClass(), "toString") ? (T) Values.text(side) : side;
+    return side != null && Reflection.lacksOwn(side.getClass(), "toString")
+        ? (T) Values.text(side)
+        : side;
   }
 
   private static void requireToString(Object side) throws IOException {
     if (side != null && Reflection.lacksOwn(side.getClass(), "toString")) {
       String name = side.getClass().getName();
-      throw new IOException(name + " has no toString method, so TextOutputFormat would write it as " + name + "@ and a random number. Add one, or choose another output format");
+      throw new IOException(
+          name
+              + " has no toString method, so TextOutputFormat would write it as "
+              + name
+              + "@ and a random number. Add one, or choose another output format");
     }
   }
 
@@ -108,7 +116,12 @@ public final class Captured<K, V> extends RecordWriter<K, V> implements org.apac
 
   private void leaveKept() throws IOException {
     if (kept != null) {
-      Path path = new Path(conf.get(FOLDER), conf.get("mapreduce.task.id") + "-" + Integer.toHexString(String.valueOf(file).hashCode()));
+      Path path =
+          new Path(
+              conf.get(FOLDER),
+              conf.get("mapreduce.task.id")
+                  + "-"
+                  + Integer.toHexString(String.valueOf(file).hashCode()));
       try (OutputStream out = path.getFileSystem(conf).create(path)) {
         out.write(kept.bytes, 0, kept.length);
       }
@@ -120,8 +133,10 @@ public final class Captured<K, V> extends RecordWriter<K, V> implements org.apac
     public Text() {}
 
     @Override
-    public RecordWriter<K, V> getRecordWriter(TaskAttemptContext context) throws IOException, InterruptedException {
-      Captured<K, V> writer = new Captured<>(context.getConfiguration(), getOutputName(context) + "-r-00000");
+    public RecordWriter<K, V> getRecordWriter(TaskAttemptContext context)
+        throws IOException, InterruptedException {
+      Captured<K, V> writer =
+          new Captured<>(context.getConfiguration(), getOutputName(context) + "-r-00000");
       if (context.getConfiguration().getBoolean(WRITES_FILES, true)) {
         writer.ofNewApi = super.getRecordWriter(context);
       }
@@ -134,7 +149,8 @@ public final class Captured<K, V> extends RecordWriter<K, V> implements org.apac
     public OldText() {}
 
     @Override
-    public org.apache.hadoop.mapred.RecordWriter<K, V> getRecordWriter(FileSystem files, JobConf conf, String name, Progressable progress) throws IOException {
+    public org.apache.hadoop.mapred.RecordWriter<K, V> getRecordWriter(
+        FileSystem files, JobConf conf, String name, Progressable progress) throws IOException {
       Captured<K, V> writer = new Captured<>(conf, name);
       if (conf.getBoolean(WRITES_FILES, true)) {
         writer.ofOldApi = super.getRecordWriter(files, conf, name, progress);
@@ -154,11 +170,13 @@ public final class Captured<K, V> extends RecordWriter<K, V> implements org.apac
   }
 
   /** For the old API's. */
-  public static final class OldTable<K, V> extends org.apache.hadoop.mapred.lib.NullOutputFormat<K, V> {
+  public static final class OldTable<K, V>
+      extends org.apache.hadoop.mapred.lib.NullOutputFormat<K, V> {
     public OldTable() {}
 
     @Override
-    public org.apache.hadoop.mapred.RecordWriter<K, V> getRecordWriter(FileSystem files, JobConf conf, String name, Progressable progress) {
+    public org.apache.hadoop.mapred.RecordWriter<K, V> getRecordWriter(
+        FileSystem files, JobConf conf, String name, Progressable progress) {
       return ofTable(conf);
     }
   }

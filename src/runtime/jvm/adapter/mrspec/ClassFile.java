@@ -22,7 +22,9 @@ final class ClassFile {
   private static final int NAME_AND_TYPE = 12;
 
   /** The size of each kind of constant after its tag. */
-  private static final int[] SIZES = {0, 2, 0, 4, 4, 8, 8, 2, 2, 4, 4, 4, 4, 0, 0, 3, 2, 4, 4, 2, 2};
+  private static final int[] SIZES = {
+    0, 2, 0, 4, 4, 8, 8, 2, 2, 4, 4, 4, 4, 0, 0, 3, 2, 4, 4, 2, 2
+  };
 
   private static final int CONSTANT_COUNT_AT = 8;
   private static final byte NEW = (byte) 0xbb;
@@ -103,7 +105,8 @@ final class ClassFile {
       replaceConstruction(owner, method, add(METHOD, standIns, factory));
     } else {
       int sameType = add(NAME_AND_TYPE, addText(standIn), addText(type));
-      file.putChar(constants[method] + 1, (char) standIns).putChar(constants[method] + 3, (char) sameType);
+      file.putChar(constants[method] + 1, (char) standIns)
+          .putChar(constants[method] + 3, (char) sameType);
     }
   }
 

@@ -11,7 +11,9 @@ import java.util.zip.ZipFile;
 
 /** Finds a class by the name that a job file gives it. */
 final class ClassNames {
-  private static final String[] NEW_API_PACKAGES = {"", "lib.input.", "lib.output.", "lib.map.", "lib.reduce.", "lib.partition."};
+  private static final String[] NEW_API_PACKAGES = {
+    "", "lib.input.", "lib.output.", "lib.map.", "lib.reduce.", "lib.partition."
+  };
   private static final String[] OLD_API_PACKAGES = {"", "lib."};
 
   private ClassNames() {}
@@ -23,18 +25,22 @@ final class ClassNames {
   /** Hadoop's own formats and the like need no package. A nested class may follow a dot. */
   static Class<?> find(String name, String key, boolean isOldApi) throws IOException {
     List<String> candidates = new ArrayList<>();
-    for (String nested = name; !candidates.contains(nested); nested = nested.replaceFirst("\\.([^.]*)$", "\\$$1")) {
+    for (String nested = name;
+        !candidates.contains(nested);
+        nested = nested.replaceFirst("\\.([^.]*)$", "\\$$1")) {
       candidates.add(nested);
     }
     for (String inner : isOldApi ? OLD_API_PACKAGES : NEW_API_PACKAGES) {
       candidates.add("org.apache.hadoop." + (isOldApi ? "mapred." : "mapreduce.") + inner + name);
     }
     for (String candidate : candidates) {
-      if (Scene.current.classPath.holds(candidate) || ClassLoader.getSystemResource(candidate.replace('.', '/') + ".class") != null) {
+      if (Scene.current.classPath.holds(candidate)
+          || ClassLoader.getSystemResource(candidate.replace('.', '/') + ".class") != null) {
         return load(candidate);
       }
     }
-    throw Interruption.refuse("there is no class `" + name + "`, which `" + key + "` names", advice(name));
+    throw Interruption.refuse(
+        "there is no class `" + name + "`, which `" + key + "` names", advice(name));
   }
 
   private static Class<?> load(String name) throws IOException {
@@ -49,7 +55,8 @@ final class ClassNames {
     String ending = "." + name.replaceFirst(".*[.$]", "");
     for (String own : ownClasses()) {
       String dotted = "." + own.replace('$', '.');
-      if (dotted.regionMatches(true, dotted.length() - ending.length(), ending, 0, ending.length())) {
+      if (dotted.regionMatches(
+          true, dotted.length() - ending.length(), ending, 0, ending.length())) {
         return "Did you mean `" + dotted.substring(1) + "`?";
       }
     }

@@ -13,8 +13,11 @@ import org.apache.hadoop.mapreduce.TaskAttemptID;
 final class Committers {
   private Committers() {}
 
-  static OutputCommitter of(JobConf conf, TaskAttemptContext context) throws IOException, InterruptedException {
-    return OutputFormats.isNewApi(conf) ? OutputFormats.newFormat(conf).getOutputCommitter(context) : conf.getOutputCommitter();
+  static OutputCommitter of(JobConf conf, TaskAttemptContext context)
+      throws IOException, InterruptedException {
+    return OutputFormats.isNewApi(conf)
+        ? OutputFormats.newFormat(conf).getOutputCommitter(context)
+        : conf.getOutputCommitter();
   }
 
   /** A context that the committers of both APIs take. */

@@ -17,7 +17,9 @@ import org.apache.hadoop.mapreduce.lib.output.NullOutputFormat;
  * which may connect to a database. So it is shown a job with none of those.
  */
 final class Disarmed {
-  private static final String[] SHIPPED = {"tmpjars", "tmpfiles", "tmparchives", "mapreduce.job.jar", CacheFiles.FILES, CacheFiles.ARCHIVES};
+  private static final String[] SHIPPED = {
+    "tmpjars", "tmpfiles", "tmparchives", "mapreduce.job.jar", CacheFiles.FILES, CacheFiles.ARCHIVES
+  };
 
   private final JobConf conf;
   private final JobConf asSubmitted;
@@ -62,7 +64,8 @@ final class Disarmed {
     }
 
     @Override
-    public RecordReader<Object, Object> createRecordReader(InputSplit split, TaskAttemptContext context) {
+    public RecordReader<Object, Object> createRecordReader(
+        InputSplit split, TaskAttemptContext context) {
       throw new IllegalStateException("there is no split to read");
     }
   }

@@ -83,7 +83,9 @@ final class DriverRun {
   /** Null on the thread that runs tasks. */
   static DriverRun ofThisThread() {
     DriverRun run = current;
-    return run == null || run.isInSubmission && run.submitter == Thread.currentThread() ? null : run;
+    return run == null || run.isInSubmission && run.submitter == Thread.currentThread()
+        ? null
+        : run;
   }
 
   void run(Out reply) throws Exception {
@@ -128,7 +130,10 @@ final class DriverRun {
       callMain();
       // A JVM ends when its last thread does.
       for (Thread thread : threads()) {
-        while (!threadsBefore.contains(thread) && !thread.isDaemon() && thread.isAlive() && !scene.isInterrupted()) {
+        while (!threadsBefore.contains(thread)
+            && !thread.isDaemon()
+            && thread.isAlive()
+            && !scene.isInterrupted()) {
           thread.join(1);
         }
       }
@@ -141,7 +146,8 @@ final class DriverRun {
       }
       scene.forgetInterruption();
       if (ending instanceof Interruption.Exit && status != 0) {
-        Interruption failure = new Interruption("it ended with the exit status " + status + afterWhat());
+        Interruption failure =
+            new Interruption("it ended with the exit status " + status + afterWhat());
         failure.setStackTrace(ending.getStackTrace());
         throw failure;
       }
@@ -165,17 +171,23 @@ final class DriverRun {
     Class<?> driver = ClassNames.find(command.get(0), "driver");
     String[] arguments = command.subList(1, command.size()).toArray(new String[0]);
     for (Method method : driver.getMethods()) {
-      if (method.getName().equals("main") && Modifier.isStatic(method.getModifiers()) && Arrays.equals(method.getParameterTypes(), new Class<?>[] {String[].class})) {
+      if (method.getName().equals("main")
+          && Modifier.isStatic(method.getModifiers())
+          && Arrays.equals(method.getParameterTypes(), new Class<?>[] {String[].class})) {
         method.setAccessible(true);
         method.invoke(null, (Object) arguments);
         return;
       }
     }
     if (!Tool.class.isAssignableFrom(driver)) {
-      throw Interruption.refuse("`" + driver.getName() + "` has no `main` method, and is no Tool", "Name the class that `hadoop jar` is given. Or in place of `driver`, name the `mapper` and `reducer`.");
+      throw Interruption.refuse(
+          "`" + driver.getName() + "` has no `main` method, and is no Tool",
+          "Name the class that `hadoop jar` is given. Or in place of `driver`, name the `mapper`"
+              + " and `reducer`.");
     }
     Configuration conf = new Configuration();
-    StandIns.exit(ToolRunner.run(conf, (Tool) ReflectionUtils.newInstance(driver, conf), arguments));
+    StandIns.exit(
+        ToolRunner.run(conf, (Tool) ReflectionUtils.newInstance(driver, conf), arguments));
   }
 
   /** Has mrspec run the job, and gives its counters. If it fails, the driver is stopped. */
@@ -214,12 +226,16 @@ final class DriverRun {
         path.equals(output) && submitted == 0 && use == Use.LOOK
             || path.equals(input) && use == Use.LOOK
             || Playground.isBelow(path, Playground.HOME) && use != Use.CHANGE && submitted == 0;
-    boolean clearsOutput = path.equals(output) && submitted == 0 && Reflection.isCalledFrom(PlayedFileSystem.class.getName(), "delete");
+    boolean clearsOutput =
+        path.equals(output)
+            && submitted == 0
+            && Reflection.isCalledFrom(PlayedFileSystem.class.getName(), "delete");
     dependsOnData |= !isHarmless && !clearsOutput;
   }
 
   void noteCountersRead() {
-    dependsOnData |= !Reflection.isCalledFrom("org.apache.hadoop.mapreduce.Job", "monitorAndPrintJob");
+    dependsOnData |=
+        !Reflection.isCalledFrom("org.apache.hadoop.mapreduce.Job", "monitorAndPrintJob");
   }
 
   /** JobControl sleeps five seconds between jobs. It takes an interrupt as the end of that. */

@@ -1,5 +1,6 @@
 package mrspec;
 
+import java.nio.charset.StandardCharsets;
 import org.apache.hadoop.io.NullWritable;
 import org.apache.hadoop.io.Text;
 
@@ -53,8 +54,11 @@ final class Emitter {
   }
 
   /** Writes a record as values, and as the line that TextOutputFormat would make of it. */
-  static void writeOutput(Out out, Out scratch, String file, Object key, Object value, String separator) {
-    out.text(file).chunk(Values.write(key, scratch.emptied())).chunk(Values.write(value, scratch.emptied()));
+  static void writeOutput(
+      Out out, Out scratch, String file, Object key, Object value, String separator) {
+    out.text(file)
+        .chunk(Values.write(key, scratch.emptied()))
+        .chunk(Values.write(value, scratch.emptied()));
     scratch.emptied();
     // HBase's own text for a row leaves out the values.
     boolean isOfTable = file.startsWith(Captured.NOT_A_FILE);
@@ -77,7 +81,7 @@ final class Emitter {
     if (side instanceof Text) {
       line.write(((Text) side).getBytes(), 0, ((Text) side).getLength());
     } else if (!isNothing(side)) {
-      byte[] text = String.valueOf(Values.text(side)).getBytes(java.nio.charset.StandardCharsets.UTF_8);
+      byte[] text = String.valueOf(Values.text(side)).getBytes(StandardCharsets.UTF_8);
       line.write(text, 0, text.length);
     }
   }

@@ -19,7 +19,9 @@ final class Failure {
 
   private static final int MOST_FRAMES = 12;
   private static final int MOST_CAUSES = 8;
-  private static final String[] NOT_THE_JOBS = {"mrspec.", "java.", "javax.", "jdk.", "sun.", "com.sun."};
+  private static final String[] NOT_THE_JOBS = {
+    "mrspec.", "java.", "javax.", "jdk.", "sun.", "com.sun."
+  };
 
   private final List<Throwable> chain = new ArrayList<>();
   private final Throwable root;
@@ -36,7 +38,9 @@ final class Failure {
     root = chain.get(chain.size() - 1);
     List<String> lines = new ArrayList<>();
     for (Throwable link : chain) {
-      boolean repeats = link.getMessage() != null && lines.stream().anyMatch(line -> line.endsWith(link.getMessage()));
+      boolean repeats =
+          link.getMessage() != null
+              && lines.stream().anyMatch(line -> line.endsWith(link.getMessage()));
       if (!repeats) {
         lines.add(inWords(link));
       }
@@ -51,7 +55,11 @@ final class Failure {
     if (failure.kind == Kind.JOB) {
       failure.adviseOnJobsError();
     }
-    return Out.of(Protocol.FAILED).number(failure.kind.ordinal()).text(failure.message).text(failure.help).text(failure.frames());
+    return Out.of(Protocol.FAILED)
+        .number(failure.kind.ordinal())
+        .text(failure.message)
+        .text(failure.help)
+        .text(failure.frames());
   }
 
   private static boolean onlyWraps(Throwable thrown) {
@@ -68,7 +76,9 @@ final class Failure {
     }
     String name = thrown.getClass().getSimpleName();
     // The JVM's note on class loaders differs from run to run.
-    return thrown.getMessage() == null ? name : name + ": " + thrown.getMessage().replaceFirst(" \\(.* module .* loader .*", "");
+    return thrown.getMessage() == null
+        ? name
+        : name + ": " + thrown.getMessage().replaceFirst(" \\(.* module .* loader .*", "");
   }
 
   private void classifyAsSetup() {
@@ -80,19 +90,30 @@ final class Failure {
       kind = Kind.OUT_OF_MEMORY;
     } else if (message.contains(DefaultSettings.NO_HBASE)) {
       message = "it connects to HBase, which a spec never does";
-      blameSetup("Write rows through TableOutputFormat. To test a mapper that reads a table, give it records under `input`.");
+      blameSetup(
+          "Write rows through TableOutputFormat. To test a mapper that reads a table, give it"
+              + " records under `input`.");
     } else if (root instanceof ClassNotFoundException) {
-      blameSetup("Add what holds that class to `java` in the job file, or to the project's dependencies.");
+      blameSetup(
+          "Add what holds that class to `java` in the job file, or to the project's dependencies.");
     } else if (root instanceof NoSuchMethodException && message.contains("<init>")) {
-      blameSetup("Hadoop makes this class by its constructor with no arguments. Add one, and if the class is inside another, declare it `static`.");
+      blameSetup(
+          "Hadoop makes this class by its constructor with no arguments. Add one, and if the class"
+              + " is inside another, declare it `static`.");
     } else if (root instanceof UnsupportedClassVersionError) {
       blameSetup("Set JAVA_HOME to a JDK that is as new as the one that compiled it.");
     } else if (root instanceof IncompatibleClassChangeError) {
-      blameSetup("The class was compiled against another version of a library. Give `java` the sources, or that version.");
+      blameSetup(
+          "The class was compiled against another version of a library. Give `java` the sources, or"
+              + " that version.");
     } else if (message.contains("not a SequenceFile")) {
-      blameSetup("This job reads a SequenceFile. Give the case its records under `input`, as `key: value`.");
+      blameSetup(
+          "This job reads a SequenceFile. Give the case its records under `input`, as `key:"
+              + " value`.");
     } else if (message.startsWith("InvalidInputException")) {
-      blameSetup("If the driver has its paths built in, set `input_path` in the job file. The names in `input_files` are below it.");
+      blameSetup(
+          "If the driver has its paths built in, set `input_path` in the job file. The names in"
+              + " `input_files` are below it.");
     }
   }
 
@@ -104,14 +125,25 @@ final class Failure {
   private void adviseOnJobsError() {
     if (message.contains(Partitions.ILLEGAL)) {
       kind = Kind.NO_SUCH_REDUCER;
-    } else if (message.contains("Type mismatch in") || message.matches("(?s).*wrong (key|value) class.*")) {
-      help = "A mapper and its combiner must emit exactly the job's map output classes. Mend the class that is emitted, or name it: by `setMapOutputKeyClass` and `setMapOutputValueClass` in a driver, or by `mapreduce.map.output.key.class` and `mapreduce.map.output.value.class` in `config`.";
-    } else if (root instanceof ClassCastException && message.contains("LongWritable cannot be cast")) {
-      help = "A mapper of text files gets a LongWritable and a Text. For other types, choose an input format such as KeyValueTextInputFormat, or give the case records as `key: value`.";
+    } else if (message.contains("Type mismatch in")
+        || message.matches("(?s).*wrong (key|value) class.*")) {
+      help =
+          "A mapper and its combiner must emit exactly the job's map output classes. Mend the class"
+              + " that is emitted, or name it: by `setMapOutputKeyClass` and"
+              + " `setMapOutputValueClass` in a driver, or by `mapreduce.map.output.key.class` and"
+              + " `mapreduce.map.output.value.class` in `config`.";
+    } else if (root instanceof ClassCastException
+        && message.contains("LongWritable cannot be cast")) {
+      help =
+          "A mapper of text files gets a LongWritable and a Text. For other types, choose an input"
+              + " format such as KeyValueTextInputFormat, or give the case records as `key:"
+              + " value`.";
     } else if (root instanceof ClassCastException && message.contains("org.apache.hadoop.io.")) {
       help = "The types that one stage emits must be those that the next is declared to take.";
     } else if (root instanceof EOFException && frames().contains(".readFields(")) {
-      help = "`write` and `readFields` disagree: `readFields` reads more than `write` wrote. Make them handle the same fields, in the same order and with the same types.";
+      help =
+          "`write` and `readFields` disagree: `readFields` reads more than `write` wrote. Make them"
+              + " handle the same fields, in the same order and with the same types.";
     }
   }
 
@@ -136,7 +168,8 @@ final class Failure {
       }
       if (isTheJobs(owner)) {
         String line = frame.getLineNumber() > 0 ? ":" + frame.getLineNumber() : "";
-        lines.add("at " + owner + "." + frame.getMethodName() + "(" + frame.getFileName() + line + ")");
+        lines.add(
+            "at " + owner + "." + frame.getMethodName() + "(" + frame.getFileName() + line + ")");
       }
     }
     return String.join("\n", lines);
@@ -149,6 +182,7 @@ final class Failure {
       }
     }
     Scene scene = Scene.current;
-    return !className.startsWith("org.apache.hadoop.") || scene != null && scene.classPath.holds(className);
+    return !className.startsWith("org.apache.hadoop.")
+        || scene != null && scene.classPath.holds(className);
   }
 }

@@ -10,7 +10,9 @@ import org.apache.hadoop.io.serializer.WritableSerialization;
 /** Gives a new object for each record. A job that passes only this way keeps one that it got. */
 final class FreshObjects extends WritableSerialization {
   static void install(Configuration conf) {
-    conf.set("io.serializations", FreshObjects.class.getName() + "," + conf.get("io.serializations", ""));
+    conf.set(
+        "io.serializations",
+        FreshObjects.class.getName() + "," + conf.get("io.serializations", ""));
   }
 
   @Override

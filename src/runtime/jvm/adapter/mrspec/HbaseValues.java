@@ -3,6 +3,7 @@ package mrspec;
 import java.io.IOException;
 import java.lang.reflect.Type;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -24,7 +25,10 @@ final class HbaseValues extends Optionals.Hbase {
 
   @Override
   boolean owns(Object object) {
-    return object instanceof Mutation || object instanceof Result || object instanceof Cell || object instanceof ImmutableBytesWritable;
+    return object instanceof Mutation
+        || object instanceof Result
+        || object instanceof Cell
+        || object instanceof ImmutableBytesWritable;
   }
 
   @Override
@@ -42,7 +46,10 @@ final class HbaseValues extends Optionals.Hbase {
     }
     Map<String, Object> columns = new TreeMap<>();
     for (Cell cell : cells) {
-      String column = Bytes.toString(CellUtil.cloneFamily(cell)) + ":" + Bytes.toString(CellUtil.cloneQualifier(cell));
+      String column =
+          Bytes.toString(CellUtil.cloneFamily(cell))
+              + ":"
+              + Bytes.toString(CellUtil.cloneQualifier(cell));
       columns.put(column, object instanceof Delete ? null : shown(CellUtil.cloneValue(cell)));
     }
     return object instanceof Delete && columns.isEmpty() ? null : columns;
@@ -50,12 +57,14 @@ final class HbaseValues extends Optionals.Hbase {
 
   /** No text starts with the byte 0 or 255, and most whole numbers in binary do. */
   private static Object shown(byte[] bytes) {
-    boolean isNumber = (bytes.length == Long.BYTES || bytes.length == Integer.BYTES) && (bytes[0] == 0 || bytes[0] == -1);
+    boolean isNumber =
+        (bytes.length == Long.BYTES || bytes.length == Integer.BYTES)
+            && (bytes[0] == 0 || bytes[0] == -1);
     if (isNumber) {
       return bytes.length == Long.BYTES ? Bytes.toLong(bytes) : Bytes.toInt(bytes);
     }
     String text = Bytes.toString(bytes);
-    return java.util.Arrays.equals(Bytes.toBytes(text), bytes) ? text : Bytes.toStringBinary(bytes);
+    return Arrays.equals(Bytes.toBytes(text), bytes) ? text : Bytes.toStringBinary(bytes);
   }
 
   @Override
@@ -84,7 +93,9 @@ final class HbaseValues extends Optionals.Hbase {
     Put put = new Put(row);
     for (Map.Entry<?, ?> column : new TreeMap<>((Map<?, ?>) typed).entrySet()) {
       String[] name = (column.getKey() + ":").split(":", -1);
-      Cell cell = new KeyValue(row, Bytes.toBytes(name[0]), Bytes.toBytes(name[1]), bytesOf(column.getValue()));
+      Cell cell =
+          new KeyValue(
+              row, Bytes.toBytes(name[0]), Bytes.toBytes(name[1]), bytesOf(column.getValue()));
       cells.add(cell);
       put.add(cell);
     }
@@ -100,8 +111,16 @@ final class HbaseValues extends Optionals.Hbase {
   @Override
   void addSerializations(Configuration conf) {
     String start = "org.apache.hadoop.hbase.mapreduce.";
-    if (ClassLoader.getSystemResource(start.replace('.', '/') + "MutationSerialization.class") != null) {
-      conf.set("io.serializations", conf.get("io.serializations") + "," + start + "MutationSerialization," + start + "ResultSerialization");
+    if (ClassLoader.getSystemResource(start.replace('.', '/') + "MutationSerialization.class")
+        != null) {
+      conf.set(
+          "io.serializations",
+          conf.get("io.serializations")
+              + ","
+              + start
+              + "MutationSerialization,"
+              + start
+              + "ResultSerialization");
     }
   }
 }

@@ -1,5 +1,6 @@
 package mrspec;
 
+import java.io.PrintStream;
 import java.util.Locale;
 import java.util.Properties;
 import java.util.TimeZone;
@@ -11,8 +12,8 @@ final class JvmState {
   private final Properties properties = (Properties) System.getProperties().clone();
   private final TimeZone zone = TimeZone.getDefault();
   private final Locale locale = Locale.getDefault();
-  private final java.io.PrintStream out = System.out;
-  private final java.io.PrintStream err = System.err;
+  private final PrintStream out = System.out;
+  private final PrintStream err = System.err;
 
   static void noteAsPristine() {
     pristine = new JvmState();

@@ -1,6 +1,7 @@
 package mrspec;
 
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import org.apache.hadoop.io.RawComparator;
 import org.apache.hadoop.mapred.JobConf;
@@ -19,7 +20,7 @@ final class KeyPlaces implements IndexedSortable {
     this.comparator = comparator;
     this.keys = keys;
     order = new int[keys.size()];
-    java.util.Arrays.setAll(order, index -> index);
+    Arrays.setAll(order, index -> index);
   }
 
   /** By Hadoop's own sort. The JDK's refuses the inconsistent comparators that jobs get by with. */
@@ -45,7 +46,8 @@ final class KeyPlaces implements IndexedSortable {
     for (int at = 0; at < places.order.length; at++) {
       byte[] key = places.keys.get(places.order[at]);
       int againstNext = 1;
-      while (passed < landmarks.size() && (againstNext = compare(comparator, key, landmarks.get(passed))) > 0) {
+      while (passed < landmarks.size()
+          && (againstNext = compare(comparator, key, landmarks.get(passed))) > 0) {
         passed++;
       }
       reply.number(places.order[at]).flag(!areSorted && at > 0 && places.compare(at - 1, at) == 0);

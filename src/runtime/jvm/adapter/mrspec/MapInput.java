@@ -3,6 +3,7 @@ package mrspec;
 import java.io.Closeable;
 import java.io.IOException;
 import java.lang.reflect.Type;
+import java.util.Arrays;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.io.LongWritable;
 import org.apache.hadoop.io.Text;
@@ -52,7 +53,7 @@ final class MapInput implements Closeable {
     turns = request.count();
     feed = new Feed(request);
     taken = task.takenCounter();
-    identityOfFile = uri.isEmpty() ? java.util.Arrays.hashCode(serialized) : uri.hashCode();
+    identityOfFile = uri.isEmpty() ? Arrays.hashCode(serialized) : uri.hashCode();
     if (serialized.length > 0) {
       split = Sources.deserialized(serialized, task.conf);
       if (kind != Sources.Kind.WHOLE) {
@@ -78,7 +79,9 @@ final class MapInput implements Closeable {
   }
 
   Object newValue() {
-    return kind == Sources.Kind.RECORDS ? TypedValues.blank(recordTypes()[1], task.conf) : new Text();
+    return kind == Sources.Kind.RECORDS
+        ? TypedValues.blank(recordTypes()[1], task.conf)
+        : new Text();
   }
 
   private Type[] recordTypes() {
@@ -110,7 +113,7 @@ final class MapInput implements Closeable {
     while (ownReader.next()) {
       if (ownRecords++ % turns == turn) {
         long identity = Chance.mix(Chance.mix(identityOfFile, start), ownRecords);
-        task.moveToRecord(ownRecords, identity, java.util.Arrays.asList(key, value));
+        task.moveToRecord(ownRecords, identity, Arrays.asList(key, value));
         return true;
       }
     }
@@ -134,7 +137,8 @@ final class MapInput implements Closeable {
     } else {
       readLine(offset, record);
     }
-    task.moveToRecord(offset, Chance.mix(identityOfFile, offset), kind == Sources.Kind.RECORDS ? key : null);
+    task.moveToRecord(
+        offset, Chance.mix(identityOfFile, offset), kind == Sources.Kind.RECORDS ? key : null);
     return true;
   }
 
@@ -146,7 +150,11 @@ final class MapInput implements Closeable {
       return;
     }
     byte[] line = record.chunk();
-    byte separator = (byte) task.conf.get("mapreduce.input.keyvaluelinerecordreader.key.value.separator", "\t").charAt(0);
+    byte separator =
+        (byte)
+            task.conf
+                .get("mapreduce.input.keyvaluelinerecordreader.key.value.separator", "\t")
+                .charAt(0);
     int cut = KeyValueLineRecordReader.findSeparator(line, 0, line.length, separator);
     KeyValueLineRecordReader.setKeyValue((Text) key, (Text) value, line, line.length, cut);
   }

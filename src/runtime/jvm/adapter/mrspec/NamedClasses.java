@@ -17,12 +17,42 @@ import org.apache.hadoop.util.StringUtils;
 final class NamedClasses {
   /** A key of the job file, with what its class must be, and its setting, under each API. */
   private enum Role {
-    MAPPER("mapper", Mapper.class, "mapreduce.job.map.class", org.apache.hadoop.mapred.Mapper.class, "mapred.mapper.class"),
-    COMBINER("combiner", Reducer.class, "mapreduce.job.combine.class", org.apache.hadoop.mapred.Reducer.class, "mapred.combiner.class"),
-    REDUCER("reducer", Reducer.class, "mapreduce.job.reduce.class", org.apache.hadoop.mapred.Reducer.class, "mapred.reducer.class"),
-    PARTITIONER("partitioner", Partitioner.class, "mapreduce.job.partitioner.class", org.apache.hadoop.mapred.Partitioner.class, "mapred.partitioner.class"),
-    INPUT("inputformat", InputFormat.class, Sources.NEW_FORMAT, org.apache.hadoop.mapred.InputFormat.class, Sources.OLD_FORMAT),
-    OUTPUT("outputformat", OutputFormat.class, OutputFormats.NEW_FORMAT, org.apache.hadoop.mapred.OutputFormat.class, OutputFormats.OLD_FORMAT),
+    MAPPER(
+        "mapper",
+        Mapper.class,
+        "mapreduce.job.map.class",
+        org.apache.hadoop.mapred.Mapper.class,
+        "mapred.mapper.class"),
+    COMBINER(
+        "combiner",
+        Reducer.class,
+        "mapreduce.job.combine.class",
+        org.apache.hadoop.mapred.Reducer.class,
+        "mapred.combiner.class"),
+    REDUCER(
+        "reducer",
+        Reducer.class,
+        "mapreduce.job.reduce.class",
+        org.apache.hadoop.mapred.Reducer.class,
+        "mapred.reducer.class"),
+    PARTITIONER(
+        "partitioner",
+        Partitioner.class,
+        "mapreduce.job.partitioner.class",
+        org.apache.hadoop.mapred.Partitioner.class,
+        "mapred.partitioner.class"),
+    INPUT(
+        "inputformat",
+        InputFormat.class,
+        Sources.NEW_FORMAT,
+        org.apache.hadoop.mapred.InputFormat.class,
+        Sources.OLD_FORMAT),
+    OUTPUT(
+        "outputformat",
+        OutputFormat.class,
+        OutputFormats.NEW_FORMAT,
+        org.apache.hadoop.mapred.OutputFormat.class,
+        OutputFormats.OLD_FORMAT),
     SORT("sort_comparator", Shuffle.SORT_COMPARATOR),
     GROUP("grouping_comparator", "mapreduce.job.output.group.comparator.class");
 
@@ -84,7 +114,17 @@ final class NamedClasses {
     Class<?> wanted = isOldApi ? role.oldType : role.newType;
     if (!wanted.isAssignableFrom(named)) {
       boolean isOfOtherApi = (isOldApi ? role.newType : role.oldType).isAssignableFrom(named);
-      throw Interruption.refuse("`" + named.getName() + "` cannot be the job's `" + role.key + "`, since it is no `" + wanted.getName() + "`", isOfOtherApi ? "Hadoop does not mix classes of `mapred` with those of `mapreduce`." : "Name another class.");
+      throw Interruption.refuse(
+          "`"
+              + named.getName()
+              + "` cannot be the job's `"
+              + role.key
+              + "`, since it is no `"
+              + wanted.getName()
+              + "`",
+          isOfOtherApi
+              ? "Hadoop does not mix classes of `mapred` with those of `mapreduce`."
+              : "Name another class.");
     }
     return named;
   }
@@ -103,7 +143,8 @@ final class NamedClasses {
     for (int side = 0; side < 2; side++) {
       String ending = side == 0 ? ".output.key.class" : ".output.value.class";
       setFirstConcrete(conf, "mapreduce.map" + ending, mapper[2 + side], reducer[side]);
-      setFirstConcrete(conf, "mapreduce.job" + ending, reducer[2 + side], mapper[2 + side], reducer[side]);
+      setFirstConcrete(
+          conf, "mapreduce.job" + ending, reducer[2 + side], mapper[2 + side], reducer[side]);
     }
   }
 

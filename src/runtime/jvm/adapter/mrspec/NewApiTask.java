@@ -34,14 +34,24 @@ final class NewApiTask {
 
   void map(MapInput input) throws Exception {
     MapContextImpl<Object, Object, Object, Object> context =
-        new MapContextImpl<Object, Object, Object, Object>(conf, task.id, new Reader(input), writer(), null, task.counters, (InputSplit) input.split) {
+        new MapContextImpl<Object, Object, Object, Object>(
+            conf,
+            task.id,
+            new Reader(input),
+            writer(),
+            null,
+            task.counters,
+            (InputSplit) input.split) {
           @Override
           public OutputCommitter getOutputCommitter() {
             return committer();
           }
         };
-    Mapper<Object, Object, Object, Object> mapper = (Mapper<Object, Object, Object, Object>) ReflectionUtils.newInstance(context.getMapperClass(), conf);
-    Mapper<Object, Object, Object, Object>.Context wrapped = new WrappedMapper<Object, Object, Object, Object>().getMapContext(context);
+    Mapper<Object, Object, Object, Object> mapper =
+        (Mapper<Object, Object, Object, Object>)
+            ReflectionUtils.newInstance(context.getMapperClass(), conf);
+    Mapper<Object, Object, Object, Object>.Context wrapped =
+        new WrappedMapper<Object, Object, Object, Object>().getMapContext(context);
     if (input.needsOwnReader()) {
       openOwnReader(input, wrapped);
     }
@@ -52,7 +62,8 @@ final class NewApiTask {
 
   private void openOwnReader(MapInput input, TaskAttemptContext context) throws Exception {
     InputSplit split = (InputSplit) input.split;
-    RecordReader<?, ?> reader = ((InputFormat<?, ?>) Sources.newFormat(conf)).createRecordReader(split, context);
+    RecordReader<?, ?> reader =
+        ((InputFormat<?, ?>) Sources.newFormat(conf)).createRecordReader(split, context);
     reader.initialize(split, context);
     input.ownReader =
         new MapInput.OwnReader() {
@@ -75,12 +86,24 @@ final class NewApiTask {
 
   void reduce(SortedInput input) throws Exception {
     boolean combines = task.stage == Task.Stage.COMBINE;
-    Counter groups = combines ? new GenericCounter() : task.counters.getCounter(TaskCounter.REDUCE_INPUT_GROUPS);
+    Counter groups =
+        combines ? new GenericCounter() : task.counters.getCounter(TaskCounter.REDUCE_INPUT_GROUPS);
     Class<Object> keyClass = (Class<Object>) conf.getMapOutputKeyClass();
     Class<Object> valueClass = (Class<Object>) conf.getMapOutputValueClass();
     RawComparator<Object> grouping = Shuffle.grouping(conf, task.stage);
     ReduceContextImpl<Object, Object, Object, Object> context =
-        new ReduceContextImpl<Object, Object, Object, Object>(conf, task.id, input, groups, task.takenCounter(), writer(), null, task.counters, grouping, keyClass, valueClass) {
+        new ReduceContextImpl<Object, Object, Object, Object>(
+            conf,
+            task.id,
+            input,
+            groups,
+            task.takenCounter(),
+            writer(),
+            null,
+            task.counters,
+            grouping,
+            keyClass,
+            valueClass) {
           @Override
           public boolean nextKey() throws IOException, InterruptedException {
             task.moveOffRecords(Whereabouts.UNKNOWN);
@@ -98,8 +121,10 @@ final class NewApiTask {
           }
         };
     Class<?> reducerClass = combines ? context.getCombinerClass() : context.getReducerClass();
-    Reducer<Object, Object, Object, Object> reducer = (Reducer<Object, Object, Object, Object>) ReflectionUtils.newInstance(reducerClass, conf);
-    Reducer<Object, Object, Object, Object>.Context wrapped = new WrappedReducer<Object, Object, Object, Object>().getReducerContext(context);
+    Reducer<Object, Object, Object, Object> reducer =
+        (Reducer<Object, Object, Object, Object>) ReflectionUtils.newInstance(reducerClass, conf);
+    Reducer<Object, Object, Object, Object>.Context wrapped =
+        new WrappedReducer<Object, Object, Object, Object>().getReducerContext(context);
     reducer.run(wrapped);
     closeOutput(wrapped);
   }
@@ -116,7 +141,9 @@ final class NewApiTask {
     if (!task.writesOutput()) {
       return new Writer(task.shuffleWriter());
     }
-    ofFormat = OutputFormats.newFormat(conf).getRecordWriter(new TaskAttemptContextImpl(conf, task.id, task.counters));
+    ofFormat =
+        OutputFormats.newFormat(conf)
+            .getRecordWriter(new TaskAttemptContextImpl(conf, task.id, task.counters));
     return new Writer(task.outputWriter(ofFormat::write));
   }
 

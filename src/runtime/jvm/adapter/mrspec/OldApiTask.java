@@ -34,14 +34,16 @@ final class OldApiTask {
     }
     RecordReader<Object, Object> own = input.needsOwnReader() ? openOwnReader(input) : null;
     OutputCollector<Object, Object> collector = collector();
-    MapRunnable<Object, Object, Object, Object> runner = ReflectionUtils.newInstance(conf.getMapRunnerClass(), conf);
+    MapRunnable<Object, Object, Object, Object> runner =
+        ReflectionUtils.newInstance(conf.getMapRunnerClass(), conf);
     runner.run(new Reader(input, own), collector, task.counters);
     input.close();
     closeOutput();
   }
 
   private RecordReader<Object, Object> openOwnReader(MapInput input) throws IOException {
-    RecordReader<Object, Object> reader = conf.getInputFormat().getRecordReader((InputSplit) input.split, conf, task.counters);
+    RecordReader<Object, Object> reader =
+        conf.getInputFormat().getRecordReader((InputSplit) input.split, conf, task.counters);
     input.ownReader =
         new MapInput.OwnReader() {
           @Override
@@ -61,7 +63,8 @@ final class OldApiTask {
     boolean combines = task.stage == Task.Stage.COMBINE;
     OutputCollector<Object, Object> collector = collector();
     Class<?> reducerClass = combines ? conf.getCombinerClass() : conf.getReducerClass();
-    Reducer<Object, Object, Object, Object> reducer = (Reducer<Object, Object, Object, Object>) ReflectionUtils.newInstance(reducerClass, conf);
+    Reducer<Object, Object, Object, Object> reducer =
+        (Reducer<Object, Object, Object, Object>) ReflectionUtils.newInstance(reducerClass, conf);
     OldApiGroups groups = new OldApiGroups(task, input);
     while (groups.nextGroup()) {
       if (!combines) {
@@ -77,7 +80,10 @@ final class OldApiTask {
   private OutputCollector<Object, Object> collector() throws Exception {
     Task.Writer writer;
     if (task.writesOutput()) {
-      ofFormat = conf.getOutputFormat().getRecordWriter(FileSystem.get(conf), conf, "part-" + Task.padded(task.number, 5), task.counters);
+      ofFormat =
+          conf.getOutputFormat()
+              .getRecordWriter(
+                  FileSystem.get(conf), conf, "part-" + Task.padded(task.number, 5), task.counters);
       writer = task.outputWriter(ofFormat::write);
     } else {
       writer = task.shuffleWriter();

@@ -1,5 +1,6 @@
 package mrspec;
 
+import java.io.File;
 import java.io.IOException;
 import java.lang.reflect.Type;
 import org.apache.hadoop.conf.Configuration;
@@ -15,14 +16,15 @@ final class Optionals {
     abstract Object plain(Object object);
 
     /** Null if the type is none of the library's. */
-    abstract Object make(Object typed, Type type, String role, Configuration conf) throws IOException, ReflectiveOperationException;
+    abstract Object make(Object typed, Type type, String role, Configuration conf)
+        throws IOException, ReflectiveOperationException;
   }
 
   /** What only Avro needs. */
   abstract static class Avro extends Library {
     abstract Object moveInto(Object reused, Object made);
 
-    abstract void readFile(java.io.File file, BinaryFiles.Records records) throws IOException;
+    abstract void readFile(File file, BinaryFiles.Records records) throws IOException;
   }
 
   /** What only HBase needs. */
@@ -60,7 +62,8 @@ final class Optionals {
     return HBASE != null && HBASE.owns(object) ? HBASE.plain(object) : object;
   }
 
-  static Object make(Object typed, Type type, String role, Configuration conf) throws IOException, ReflectiveOperationException {
+  static Object make(Object typed, Type type, String role, Configuration conf)
+      throws IOException, ReflectiveOperationException {
     Object made = AVRO == null ? null : AVRO.make(typed, type, role, conf);
     return made != null || HBASE == null ? made : HBASE.make(typed, type, role, conf);
   }

@@ -38,7 +38,8 @@ final class OutputFormats {
 
   @SuppressWarnings("unchecked")
   static OutputFormat<Object, Object> newFormat(JobConf conf) {
-    return (OutputFormat<Object, Object>) ReflectionUtils.newInstance(conf.getClass(NEW_FORMAT, TextOutputFormat.class), conf);
+    return (OutputFormat<Object, Object>)
+        ReflectionUtils.newInstance(conf.getClass(NEW_FORMAT, TextOutputFormat.class), conf);
   }
 
   void checkSpecs(JobContext context) throws IOException, InterruptedException {
@@ -50,11 +51,15 @@ final class OutputFormats {
   }
 
   /** Where a task writes until it is committed. Null if its committer does not say. */
-  static Object workFolder(OutputCommitter committer, TaskAttemptContext context) throws IOException {
+  static Object workFolder(OutputCommitter committer, TaskAttemptContext context)
+      throws IOException {
     if (committer instanceof org.apache.hadoop.mapred.FileOutputCommitter) {
-      return ((org.apache.hadoop.mapred.FileOutputCommitter) committer).getTaskAttemptPath((org.apache.hadoop.mapred.TaskAttemptContext) context);
+      return ((org.apache.hadoop.mapred.FileOutputCommitter) committer)
+          .getTaskAttemptPath((org.apache.hadoop.mapred.TaskAttemptContext) context);
     }
-    return committer instanceof FileOutputCommitter ? ((FileOutputCommitter) committer).getWorkPath() : null;
+    return committer instanceof FileOutputCommitter
+        ? ((FileOutputCommitter) committer).getWorkPath()
+        : null;
   }
 
   /** For a spec: puts {@link Captured} formats in the place of those for text and for servers. */
@@ -72,7 +77,8 @@ final class OutputFormats {
     for (String setting : conf.getValByRegex("\\.namedOutput\\.[^.]+\\.format$").keySet()) {
       replace(setting, run);
     }
-    conf.setBoolean(Captured.NEEDS_TO_STRING, !run.isForOnePart && !run.namedClasses.leavesOutputOpen());
+    conf.setBoolean(
+        Captured.NEEDS_TO_STRING, !run.isForOnePart && !run.namedClasses.leavesOutputOpen());
     conf.setBoolean(Captured.WRITES_FILES, !run.isRehearsal);
     areAllCaptured &= !conf.getBoolean("mapreduce.output.fileoutputformat.compress", false);
   }
@@ -83,7 +89,9 @@ final class OutputFormats {
     boolean isNew = OutputFormat.class.isAssignableFrom(format);
     if (writesToServer(format)) {
       conf.set(setting, (isNew ? Captured.Table.class : Captured.OldTable.class).getName());
-    } else if (format == TextOutputFormat.class || format.getName().equals(OLD_TEXT) || run.isForOnePart) {
+    } else if (format == TextOutputFormat.class
+        || format.getName().equals(OLD_TEXT)
+        || run.isForOnePart) {
       conf.set(setting, (isNew ? Captured.Text.class : Captured.OldText.class).getName());
       areAllCaptured &= conf.get(FOLDER) != null;
     } else if (!format.getName().matches("org\\.apache\\.hadoop\\..*\\.NullOutputFormat")) {
@@ -94,7 +102,11 @@ final class OutputFormats {
   }
 
   private static boolean writesToServer(Class<?> format) {
-    return format != null && (format.getName().matches("org\\.apache\\.hadoop\\..*\\.(Table|MultiTable|DB)OutputFormat") || writesToServer(format.getSuperclass()));
+    return format != null
+        && (format
+                .getName()
+                .matches("org\\.apache\\.hadoop\\..*\\.(Table|MultiTable|DB)OutputFormat")
+            || writesToServer(format.getSuperclass()));
   }
 
   boolean areAllCaptured() {
@@ -109,7 +121,10 @@ final class OutputFormats {
   /** The named outputs that the job is known to have, whether or not it writes to them. */
   List<String> declaredNames() {
     List<String> names = new ArrayList<>();
-    for (Map.Entry<String, String> list : conf.getValByRegex("^(mapreduce\\.multipleoutputs|mo\\.namedOutputs|avro\\.mapreduce\\.multipleoutputs|hbase\\.mapred\\.outputtable)$").entrySet()) {
+    for (Map.Entry<String, String> list :
+        conf.getValByRegex(
+                "^(mapreduce\\.multipleoutputs|mo\\.namedOutputs|avro\\.mapreduce\\.multipleoutputs|hbase\\.mapred\\.outputtable)$")
+            .entrySet()) {
       for (String name : list.getValue().trim().split(" +")) {
         names.add(name);
       }

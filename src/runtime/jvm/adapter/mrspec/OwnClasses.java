@@ -51,7 +51,8 @@ final class OwnClasses extends ClassLoader {
     Class<?> loaded = findLoadedClass(name);
     if (loaded == null) {
       CodeSource source = new CodeSource(classPath.files.getURLs()[0], (Certificate[]) null);
-      loaded = defineClass(name, file.bytes, 0, file.bytes.length, new ProtectionDomain(source, null));
+      loaded =
+          defineClass(name, file.bytes, 0, file.bytes.length, new ProtectionDomain(source, null));
       defined.add(loaded);
       hasStaticState |= file.hasStaticState;
     }
@@ -60,7 +61,9 @@ final class OwnClasses extends ClassLoader {
 
   @Override
   public URL getResource(String name) {
-    return DefaultSettings.isResource(name) ? DefaultSettings.resource(name) : super.getResource(name);
+    return DefaultSettings.isResource(name)
+        ? DefaultSettings.resource(name)
+        : super.getResource(name);
   }
 
   @Override
@@ -94,7 +97,9 @@ final class OwnClasses extends ClassLoader {
 
   private static void sweep(Class<?> owner, String mapByClass) {
     try {
-      ((Map<?, ?>) Reflection.read(owner, mapByClass, null)).keySet().removeIf(OwnClasses::isOfRetired);
+      ((Map<?, ?>) Reflection.read(owner, mapByClass, null))
+          .keySet()
+          .removeIf(OwnClasses::isOfRetired);
     } catch (ReflectiveOperationException error) {
       throw new IllegalStateException(error);
     }

@@ -32,7 +32,9 @@ final class Partitions {
     if (Worker.isForSpecs && hashesByIdentity(conf)) {
       timesSeen = new HashMap<>();
     } else if (conf.getUseNewMapper()) {
-      ofNewApi = (Partitioner<Object, Object>) ReflectionUtils.newInstance(conf.getClass(NEW_SETTING, HashPartitioner.class), conf);
+      ofNewApi =
+          (Partitioner<Object, Object>)
+              ReflectionUtils.newInstance(conf.getClass(NEW_SETTING, HashPartitioner.class), conf);
     } else {
       ofOldApi = ReflectionUtils.newInstance(conf.getPartitionerClass(), conf);
     }
@@ -54,11 +56,22 @@ final class Partitions {
     if (timesSeen != null) {
       // Object's hash code is luck. This is bad luck that is the same on every run.
       ByteBuffer bytes = ByteBuffer.wrap(serializedKey.toArray());
-      return Math.floorMod(bytes.hashCode() + taskIndex + timesSeen.merge(bytes, 1, Integer::sum), count);
+      return Math.floorMod(
+          bytes.hashCode() + taskIndex + timesSeen.merge(bytes, 1, Integer::sum), count);
     }
-    int partition = ofNewApi == null ? ofOldApi.getPartition(key, value, count) : ofNewApi.getPartition(key, value, count);
+    int partition =
+        ofNewApi == null
+            ? ofOldApi.getPartition(key, value, count)
+            : ofNewApi.getPartition(key, value, count);
     if (partition < 0 || partition >= count) {
-      throw new IOException(ILLEGAL + Values.text(key) + ": the partitioner chose " + partition + ", and there are " + count + " reducers");
+      throw new IOException(
+          ILLEGAL
+              + Values.text(key)
+              + ": the partitioner chose "
+              + partition
+              + ", and there are "
+              + count
+              + " reducers");
     }
     return partition;
   }
@@ -72,7 +85,8 @@ final class Partitions {
     Shuffle shuffle = new Shuffle(conf);
     while (request.hasMore()) {
       Object key = shuffle.keys.read(shuffle.keyForm.serialized(request.chunk()));
-      reply.number(partitions.of(key, shuffle.values.read(request.chunk()), shuffle.keys.write(key)));
+      reply.number(
+          partitions.of(key, shuffle.values.read(request.chunk()), shuffle.keys.write(key)));
     }
   }
 }

@@ -2,6 +2,7 @@ package mrspec;
 
 import java.io.File;
 import java.io.IOException;
+import java.lang.reflect.Array;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
@@ -62,7 +63,9 @@ public final class PlayedCluster extends ClientProtocolProvider {
 
   /** ClientProtocol's methods differ from one version of Hadoop to another. */
   static ClientProtocol proxy(InvocationHandler handler) {
-    return (ClientProtocol) Proxy.newProxyInstance(ClientProtocol.class.getClassLoader(), new Class<?>[] {ClientProtocol.class}, handler);
+    return (ClientProtocol)
+        Proxy.newProxyInstance(
+            ClientProtocol.class.getClassLoader(), new Class<?>[] {ClientProtocol.class}, handler);
   }
 
   private static final class Client implements InvocationHandler {
@@ -118,12 +121,23 @@ public final class PlayedCluster extends ClientProtocolProvider {
     }
 
     private static JobStatus succeeded(JobID id) {
-      return new JobStatus(id, 1, 1, 1, 1, JobStatus.State.SUCCEEDED, JobPriority.NORMAL, "mrspec", "job", "file:" + staging() + "/job.xml", "");
+      return new JobStatus(
+          id,
+          1,
+          1,
+          1,
+          1,
+          JobStatus.State.SUCCEEDED,
+          JobPriority.NORMAL,
+          "mrspec",
+          "job",
+          "file:" + staging() + "/job.xml",
+          "");
     }
 
     private static Object nothingAs(Class<?> type) {
       if (type.isArray()) {
-        return java.lang.reflect.Array.newInstance(type.getComponentType(), 0);
+        return Array.newInstance(type.getComponentType(), 0);
       }
       if (type == boolean.class) {
         return false;

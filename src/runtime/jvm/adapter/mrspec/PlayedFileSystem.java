@@ -44,7 +44,10 @@ public class PlayedFileSystem extends FileSystem {
   static FileSystem forScheme(String scheme) throws ReflectiveOperationException {
     if (scheme.equals("hdfs")) {
       // Drivers cast to this. It is our own class of that name.
-      return (FileSystem) Class.forName("org.apache.hadoop.hdfs.DistributedFileSystem").getConstructor().newInstance();
+      return (FileSystem)
+          Class.forName("org.apache.hadoop.hdfs.DistributedFileSystem")
+              .getConstructor()
+              .newInstance();
     }
     return scheme.equals("file") ? new Local() : new PlayedFileSystem();
   }
@@ -53,7 +56,9 @@ public class PlayedFileSystem extends FileSystem {
   public void initialize(URI name, Configuration conf) throws IOException {
     super.initialize(name, conf);
     setConf(conf);
-    uri = URI.create(name.getScheme() + "://" + (name.getAuthority() == null ? "/" : name.getAuthority()));
+    uri =
+        URI.create(
+            name.getScheme() + "://" + (name.getAuthority() == null ? "/" : name.getAuthority()));
   }
 
   @Override
@@ -100,7 +105,8 @@ public class PlayedFileSystem extends FileSystem {
   File locate(Path path, Use use) {
     String absolute = makeQualified(path).toUri().getPath();
     File played = Scene.current.files.locate(absolute, use);
-    boolean isReal = use != Use.CHANGE && isLocal() && !played.exists() && new File(absolute).isFile();
+    boolean isReal =
+        use != Use.CHANGE && isLocal() && !played.exists() && new File(absolute).isFile();
     return isReal ? new File(absolute) : played;
   }
 
@@ -125,7 +131,15 @@ public class PlayedFileSystem extends FileSystem {
   }
 
   @Override
-  public FSDataOutputStream create(Path path, FsPermission permission, boolean overwrite, int bufferSize, short replication, long blockSize, Progressable progress) throws IOException {
+  public FSDataOutputStream create(
+      Path path,
+      FsPermission permission,
+      boolean overwrite,
+      int bufferSize,
+      short replication,
+      long blockSize,
+      Progressable progress)
+      throws IOException {
     File file = locate(path, Use.CHANGE);
     if (file.isDirectory() || file.exists() && !overwrite) {
       throw new FileAlreadyExistsException(path + " already exists");
@@ -136,13 +150,22 @@ public class PlayedFileSystem extends FileSystem {
   }
 
   @Override
-  public FSDataOutputStream createNonRecursive(Path path, FsPermission permission, EnumSet<CreateFlag> flags, int bufferSize, short replication, long blockSize, Progressable progress) throws IOException {
+  public FSDataOutputStream createNonRecursive(
+      Path path,
+      FsPermission permission,
+      EnumSet<CreateFlag> flags,
+      int bufferSize,
+      short replication,
+      long blockSize,
+      Progressable progress)
+      throws IOException {
     existing(path.getParent(), Use.LOOK);
     return create(path, flags.contains(CreateFlag.OVERWRITE));
   }
 
   @Override
-  public FSDataOutputStream append(Path path, int bufferSize, Progressable progress) throws IOException {
+  public FSDataOutputStream append(Path path, int bufferSize, Progressable progress)
+      throws IOException {
     java.nio.file.Path file = existing(path, Use.CHANGE).toPath();
     if (Files.isSymbolicLink(file)) {
       java.nio.file.Path original = file.toRealPath();
@@ -153,7 +176,8 @@ public class PlayedFileSystem extends FileSystem {
   }
 
   private FSDataOutputStream writeAtEnd(File file) throws IOException {
-    return new FSDataOutputStream(new BufferedOutputStream(new FileOutputStream(file, true)), statistics, file.length());
+    return new FSDataOutputStream(
+        new BufferedOutputStream(new FileOutputStream(file, true)), statistics, file.length());
   }
 
   /** As on HDFS, it moves into a folder that exists, and never replaces a file. */
@@ -216,7 +240,17 @@ public class PlayedFileSystem extends FileSystem {
     boolean isFolder = file.isDirectory();
     String user = UserGroupInformation.getCurrentUser().getShortUserName();
     FsPermission permission = new FsPermission((short) (isFolder ? 0700 : 0644));
-    return new FileStatus(isFolder ? 0 : file.length(), isFolder, 1, BLOCK_SIZE, file.lastModified(), 0, permission, user, user, makeQualified(path));
+    return new FileStatus(
+        isFolder ? 0 : file.length(),
+        isFolder,
+        1,
+        BLOCK_SIZE,
+        file.lastModified(),
+        0,
+        permission,
+        user,
+        user,
+        makeQualified(path));
   }
 
   /** The scheme {@code file}, which Hadoop casts to its own class. */
@@ -255,7 +289,8 @@ public class PlayedFileSystem extends FileSystem {
     }
 
     @Override
-    public boolean reportChecksumFailure(Path path, FSDataInputStream data, long at, FSDataInputStream sums, long sumsAt) {
+    public boolean reportChecksumFailure(
+        Path path, FSDataInputStream data, long at, FSDataInputStream sums, long sumsAt) {
       return false;
     }
   }

@@ -17,7 +17,9 @@ final class Playground {
 
   static final String DEFAULT_URI = "hdfs://mrspec";
 
-  private static final String[] SCHEMES = "hdfs viewfs webhdfs swebhdfs s3 s3a s3n gs abfs abfss wasb wasbs adl oss ofs o3fs ftp sftp".split(" ");
+  private static final String[] SCHEMES =
+      "hdfs viewfs webhdfs swebhdfs s3 s3a s3n gs abfs abfss wasb wasbs adl oss ofs o3fs ftp sftp"
+          .split(" ");
 
   enum Use {
     LOOK,
@@ -39,16 +41,19 @@ final class Playground {
     settings.put("fs.defaultFS", DEFAULT_URI);
     settings.put("hadoop.tmp.dir", new File(Worker.folder, "tmp").getPath());
     settings.put("fs.file.impl", PlayedFileSystem.Local.class.getName());
-    settings.put("fs.AbstractFileSystem.file.impl", PlayedFileSystem.ForFileContext.class.getName());
+    settings.put(
+        "fs.AbstractFileSystem.file.impl", PlayedFileSystem.ForFileContext.class.getName());
     for (String scheme : SCHEMES) {
       settings.put("fs." + scheme + ".impl", PlayedFileSystem.class.getName());
-      settings.put("fs.AbstractFileSystem." + scheme + ".impl", PlayedFileSystem.ForFileContext.class.getName());
+      settings.put(
+          "fs.AbstractFileSystem." + scheme + ".impl",
+          PlayedFileSystem.ForFileContext.class.getName());
     }
   }
 
   /**
-   * Drivers replace the settings above, and there are more schemes than those. So Hadoop's cache
-   * of file systems is made to hold a played one for whatever is asked of it.
+   * Drivers replace the settings above, and there are more schemes than those. So Hadoop's cache of
+   * file systems is made to hold a played one for whatever is asked of it.
    */
   static void takeOverFileSystems() throws ReflectiveOperationException {
     Object cache = Reflection.read(FileSystem.class, "CACHE", null);
@@ -64,7 +69,9 @@ final class Playground {
         String scheme = (String) Reflection.read(key.getClass(), "scheme", key);
         String authority = (String) Reflection.read(key.getClass(), "authority", key);
         FileSystem played = PlayedFileSystem.forScheme(scheme);
-        played.initialize(URI.create(scheme + "://" + authority + "/"), Scene.current == null ? new Configuration() : Scene.current.files.conf());
+        played.initialize(
+            URI.create(scheme + "://" + authority + "/"),
+            Scene.current == null ? new Configuration() : Scene.current.files.conf());
         return played;
       } catch (IOException error) {
         throw new UncheckedIOException(error);
@@ -87,7 +94,8 @@ final class Playground {
 
   /** The path on this machine, for an absolute one with no scheme. */
   File locate(String path, Use use) {
-    String inside = new Path(path).toUri().normalize().getPath().replaceFirst("^(/\\.\\.)+(/|$)", "/");
+    String inside =
+        new Path(path).toUri().normalize().getPath().replaceFirst("^(/\\.\\.)+(/|$)", "/");
     if (isBelow(inside, Worker.folder.getPath()) || isBelow(inside, root)) {
       return new File(inside);
     }

@@ -4,6 +4,7 @@ import java.io.File;
 import java.io.IOException;
 import java.lang.reflect.InvocationTargetException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.ServiceLoader;
@@ -16,6 +17,7 @@ import org.apache.hadoop.mapreduce.CounterGroup;
 import org.apache.hadoop.mapreduce.Counters;
 import org.apache.hadoop.mapreduce.JobID;
 import org.apache.hadoop.mapreduce.JobStatus;
+import org.apache.hadoop.mapreduce.TaskCompletionEvent;
 import org.apache.hadoop.mapreduce.protocol.ClientProtocol;
 import org.apache.hadoop.mapreduce.protocol.ClientProtocolProvider;
 
@@ -55,7 +57,8 @@ final class RealCluster {
     settings.put("mapreduce.client.progressmonitor.pollinterval", "100");
     if (Worker.playsFiles) {
       settings.put("mapreduce.framework.name", "local");
-      settings.put("mapreduce.jobtracker.staging.root.dir", new File(Worker.folder, "staging").getPath());
+      settings.put(
+          "mapreduce.jobtracker.staging.root.dir", new File(Worker.folder, "staging").getPath());
     }
   }
 
@@ -76,11 +79,13 @@ final class RealCluster {
   /** Many drivers would delete it. */
   private static void requireAbsent(Path output) throws IOException {
     if (output.getFileSystem(new Configuration()).exists(output)) {
-      throw Interruption.refuse("the output `" + output + "` already exists", "Remove it, or name another.");
+      throw Interruption.refuse(
+          "the output `" + output + "` already exists", "Remove it, or name another.");
     }
   }
 
-  ClientProtocol connect(DriverRun run, Configuration conf, boolean isSubmitting) throws IOException {
+  ClientProtocol connect(DriverRun run, Configuration conf, boolean isSubmitting)
+      throws IOException {
     Running job = new Running();
     if (isSubmitting) {
       prepare(run, job, (JobConf) conf);
@@ -91,21 +96,24 @@ final class RealCluster {
       }
     }
     if (job.client == null) {
-      throw Interruption.refuse("Hadoop has no client for the framework `" + conf.get("mapreduce.framework.name") + "`", "Add hadoop-mapreduce-client-jobclient to Hadoop's class path.");
+      throw Interruption.refuse(
+          "Hadoop has no client for the framework `" + conf.get("mapreduce.framework.name") + "`",
+          "Add hadoop-mapreduce-client-jobclient to Hadoop's class path.");
     }
-    return PlayedCluster.proxy((proxy, method, arguments) -> {
-      try {
-        Object result = method.invoke(job.client, arguments);
-        if (method.getName().equals("submitJob")) {
-          job.id = (JobID) arguments[0];
-          jobs.add(job);
-          run.noteSubmittedToHadoop();
-        }
-        return result;
-      } catch (InvocationTargetException thrown) {
-        throw thrown.getCause();
-      }
-    });
+    return PlayedCluster.proxy(
+        (proxy, method, arguments) -> {
+          try {
+            Object result = method.invoke(job.client, arguments);
+            if (method.getName().equals("submitJob")) {
+              job.id = (JobID) arguments[0];
+              jobs.add(job);
+              run.noteSubmittedToHadoop();
+            }
+            return result;
+          } catch (InvocationTargetException thrown) {
+            throw thrown.getCause();
+          }
+        });
   }
 
   private void prepare(DriverRun run, Running job, JobConf conf) throws IOException {
@@ -115,7 +123,11 @@ final class RealCluster {
     if (Worker.isForSpecs) {
       formats.capture(run);
       conf.unset(OutputFormats.SHOWN_AS);
-      conf.set(Captured.FOLDER, (work.isEmpty() ? "file:" + captures : work + "/captures") + "/" + Task.padded(jobs.size(), 5));
+      conf.set(
+          Captured.FOLDER,
+          (work.isEmpty() ? "file:" + captures : work + "/captures")
+              + "/"
+              + Task.padded(jobs.size(), 5));
       conf.setSpeculativeExecution(false);
       conf.setMaxMapAttempts(1);
       conf.setMaxReduceAttempts(1);
@@ -158,9 +170,15 @@ final class RealCluster {
 
   private Out news(Running job) throws IOException, InterruptedException {
     boolean hasSucceeded = job.status.getState() == JobStatus.State.SUCCEEDED;
-    Out news = Out.of(Protocol.ENDED_ON_HADOOP).flag(hasSucceeded).text(hasSucceeded ? "" : diagnostics(job));
+    Out news =
+        Out.of(Protocol.ENDED_ON_HADOOP)
+            .flag(hasSucceeded)
+            .text(hasSucceeded ? "" : diagnostics(job));
     String output = job.conf.get(OutputFormats.FOLDER, "");
-    news.text(output.isEmpty() ? "" : new Path(new Path(Playground.HOME), output).toUri().getPath().replace(work, ""));
+    news.text(
+        output.isEmpty()
+            ? ""
+            : new Path(new Path(Playground.HOME), output).toUri().getPath().replace(work, ""));
     news.flag(job.conf.getNumReduceTasks() == 0).texts(job.declaredOutputs);
     for (CounterGroup group : job.counters == null ? new Counters() : job.counters) {
       for (Counter counter : group) {
@@ -173,9 +191,9 @@ final class RealCluster {
   /** What YARN knows of the tasks that failed. The local runner only logs it. */
   private static String diagnostics(Running job) throws IOException, InterruptedException {
     List<String> lines = new ArrayList<>();
-    for (org.apache.hadoop.mapreduce.TaskCompletionEvent event : job.client.getTaskCompletionEvents(job.id, 0, 100)) {
-      if (event.getStatus() != org.apache.hadoop.mapreduce.TaskCompletionEvent.Status.SUCCEEDED) {
-        lines.addAll(java.util.Arrays.asList(job.client.getTaskDiagnostics(event.getTaskAttemptId())));
+    for (TaskCompletionEvent event : job.client.getTaskCompletionEvents(job.id, 0, 100)) {
+      if (event.getStatus() != TaskCompletionEvent.Status.SUCCEEDED) {
+        lines.addAll(Arrays.asList(job.client.getTaskDiagnostics(event.getTaskAttemptId())));
       }
     }
     lines.add(String.valueOf(job.status.getFailureInfo()));

@@ -10,13 +10,15 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.apache.hadoop.conf.Configured;
 
 /** Reaches into the job's classes, and into the parts of Hadoop that are not public. */
 final class Reflection {
   private Reflection() {}
 
   /** {@code target} is null for a static field. */
-  static Object read(Class<?> owner, String name, Object target) throws ReflectiveOperationException {
+  static Object read(Class<?> owner, String name, Object target)
+      throws ReflectiveOperationException {
     return field(owner, name).get(target);
   }
 
@@ -50,12 +52,14 @@ final class Reflection {
 
   /** The fields that hold an object's data, those of its superclasses first. */
   static List<Field> dataFields(Class<?> type) {
-    if (type == null || isOfJdk(type) || type == org.apache.hadoop.conf.Configured.class) {
+    if (type == null || isOfJdk(type) || type == Configured.class) {
       return new ArrayList<>();
     }
     List<Field> fields = dataFields(type.getSuperclass());
     for (Field field : type.getDeclaredFields()) {
-      boolean isData = (field.getModifiers() & (Modifier.STATIC | Modifier.TRANSIENT)) == 0 && !field.isSynthetic();
+      boolean isData =
+          (field.getModifiers() & (Modifier.STATIC | Modifier.TRANSIENT)) == 0
+              && !field.isSynthetic();
       if (isData && !isHelper(field.getType().getName())) {
         field.setAccessible(true);
         fields.add(field);
@@ -86,7 +90,8 @@ final class Reflection {
     if (!generic.isAssignableFrom(raw)) {
       return null;
     }
-    Type[] arguments = Arrays.copyOf(raw.getTypeParameters(), raw.getTypeParameters().length, Type[].class);
+    Type[] arguments =
+        Arrays.copyOf(raw.getTypeParameters(), raw.getTypeParameters().length, Type[].class);
     if (type instanceof ParameterizedType) {
       Type[] given = ((ParameterizedType) type).getActualTypeArguments();
       for (int index = 0; index < given.length; index++) {

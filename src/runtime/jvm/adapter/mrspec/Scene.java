@@ -48,8 +48,6 @@ final class Scene {
     return loader;
   }
 
-  
-
   /** Ends the job's code. The first reason stands, also if that code catches it. */
   Interruption interrupt(Interruption reason) {
     if (interruption == null) {

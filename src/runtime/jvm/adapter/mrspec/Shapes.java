@@ -1,5 +1,7 @@
 package mrspec;
 
+import java.lang.invoke.MethodType;
+import java.lang.reflect.Array;
 import java.lang.reflect.Field;
 import java.lang.reflect.Type;
 import java.util.ArrayList;
@@ -23,15 +25,20 @@ final class Shapes {
   private static Type[] declared(JobConf conf, Task.Stage stage) {
     if (stage == Task.Stage.MAP) {
       return conf.getUseNewMapper()
-          ? Reflection.typeArguments(conf.getClass("mapreduce.job.map.class", Mapper.class), Mapper.class)
+          ? Reflection.typeArguments(
+              conf.getClass("mapreduce.job.map.class", Mapper.class), Mapper.class)
           : Reflection.typeArguments(conf.getMapperClass(), org.apache.hadoop.mapred.Mapper.class);
     }
     return conf.getUseNewReducer()
-        ? Reflection.typeArguments(conf.getClass("mapreduce.job.reduce.class", Reducer.class), Reducer.class)
+        ? Reflection.typeArguments(
+            conf.getClass("mapreduce.job.reduce.class", Reducer.class), Reducer.class)
         : Reflection.typeArguments(conf.getReducerClass(), org.apache.hadoop.mapred.Reducer.class);
   }
 
-  /** Where the mapper does not say, its input format may. A mapper that passes all on gives up what it takes. */
+  /**
+   * Where the mapper does not say, its input format may. A mapper that passes all on gives up what
+   * it takes.
+   */
   static Type[] ofInput(JobConf conf) {
     Type[] ofMapper = declared(conf, Task.Stage.MAP);
     Type[] ofLines = {LongWritable.class, Text.class};
@@ -67,14 +74,18 @@ final class Shapes {
 
   /** An example of each key and value: of the input, of the shuffle and of the output. */
   static void describe(JobConf conf, Out reply) {
-    Type[] last = declared(conf, conf.getNumReduceTasks() == 0 ? Task.Stage.MAP : Task.Stage.REDUCE);
+    Type[] last =
+        declared(conf, conf.getNumReduceTasks() == 0 ? Task.Stage.MAP : Task.Stage.REDUCE);
     Type[] output = {conf.getOutputKeyClass(), conf.getOutputValueClass()};
     for (int side = 0; side < 2; side++) {
       if (Reflection.isConcrete(Reflection.classOf(last[2 + side]))) {
         output[side] = last[2 + side];
       }
     }
-    for (Type[] pair : new Type[][] {ofInput(conf), conf.getNumReduceTasks() == 0 ? output : ofShuffle(conf), output}) {
+    for (Type[] pair :
+        new Type[][] {
+          ofInput(conf), conf.getNumReduceTasks() == 0 ? output : ofShuffle(conf), output
+        }) {
       for (Type type : pair) {
         Values.write(example(Reflection.classOf(type), conf, 0), reply);
       }
@@ -83,15 +94,21 @@ final class Shapes {
 
   /** An empty mapping stands for a value of which nothing is known. */
   private static Object example(Class<?> type, JobConf conf, int depth) {
-    Class<?> primitive = java.lang.invoke.MethodType.methodType(type).unwrap().returnType();
+    Class<?> primitive = MethodType.methodType(type).unwrap().returnType();
     String name = type.getName();
     if (primitive.isPrimitive()) {
-      return java.lang.reflect.Array.get(java.lang.reflect.Array.newInstance(primitive, 1), 0);
-    } else if (type.isArray() || Collection.class.isAssignableFrom(type) || ArrayWritable.class.isAssignableFrom(type)) {
+      return Array.get(Array.newInstance(primitive, 1), 0);
+    } else if (type.isArray()
+        || Collection.class.isAssignableFrom(type)
+        || ArrayWritable.class.isAssignableFrom(type)) {
       return new ArrayList<>();
-    } else if (type.isEnum() || Reflection.isOfJdk(type) && Reflection.isConcrete(type) || Text.class.isAssignableFrom(type) || name.endsWith("BytesWritable")) {
+    } else if (type.isEnum()
+        || Reflection.isOfJdk(type) && Reflection.isConcrete(type)
+        || Text.class.isAssignableFrom(type)
+        || name.endsWith("BytesWritable")) {
       return "";
-    } else if (name.matches("org\\.apache\\.hadoop\\.io\\.(Null|Boolean|Byte|Short|V?Int|V?Long|Float|Double)Writable")) {
+    } else if (name.matches(
+        "org\\.apache\\.hadoop\\.io\\.(Null|Boolean|Byte|Short|V?Int|V?Long|Float|Double)Writable")) {
       return TypedValues.blank(type, conf);
     }
     Map<String, Object> fields = new LinkedHashMap<>();

@@ -16,6 +16,7 @@ import org.apache.hadoop.io.serializer.Serialization;
 import org.apache.hadoop.io.serializer.SerializationFactory;
 import org.apache.hadoop.io.serializer.Serializer;
 import org.apache.hadoop.mapred.JobConf;
+import org.apache.hadoop.util.ReflectionUtils;
 
 /** The records between mappers and reducers as bytes, by the job's own serialization. */
 @SuppressWarnings("unchecked")
@@ -32,11 +33,15 @@ final class Shuffle {
     RANKED;
 
     static KeyForm of(JobConf conf) {
-      String keyClass = conf.get("mapreduce.map.output.key.class", conf.get("mapreduce.job.output.key.class", LongWritable.class.getName()));
+      String keyClass =
+          conf.get(
+              "mapreduce.map.output.key.class",
+              conf.get("mapreduce.job.output.key.class", LongWritable.class.getName()));
       if (conf.get(SORT_COMPARATOR) != null) {
         return RANKED;
       }
-      if (keyClass.equals(IntWritable.class.getName()) || keyClass.equals(LongWritable.class.getName())) {
+      if (keyClass.equals(IntWritable.class.getName())
+          || keyClass.equals(LongWritable.class.getName())) {
         return SIGNED;
       }
       return keyClass.equals(Text.class.getName()) ? TEXT : RANKED;
@@ -86,16 +91,31 @@ final class Shuffle {
       this.type = (Class<Object>) type;
       serialization = factory.getSerialization(this.type);
       if (serialization == null) {
-        throw Interruption.refuse("its " + name + "s are of the class " + type.getName() + ", which Hadoop cannot serialize", "Let that class implement Writable, or emit another.");
+        throw Interruption.refuse(
+            "its "
+                + name
+                + "s are of the class "
+                + type.getName()
+                + ", which Hadoop cannot serialize",
+            "Let that class implement Writable, or emit another.");
       }
     }
 
     Out write(Object object) throws IOException {
       if (object == null) {
-        throw new NullPointerException("it emitted null as a " + name + ", where Hadoop needs an object such as NullWritable.get()");
+        throw new NullPointerException(
+            "it emitted null as a "
+                + name
+                + ", where Hadoop needs an object such as NullWritable.get()");
       }
       if (object.getClass() != type) {
-        throw new IOException("Type mismatch in " + name + ": expected " + type.getName() + ", received " + object.getClass().getName());
+        throw new IOException(
+            "Type mismatch in "
+                + name
+                + ": expected "
+                + type.getName()
+                + ", received "
+                + object.getClass().getName());
       }
       if (serializer == null) {
         serializer = serialization.getSerializer(type);
@@ -120,7 +140,8 @@ final class Shuffle {
     }
 
     Object read(DataInputBuffer data, Object reused) throws IOException {
-      return read(data.getData(), data.getPosition(), data.getLength() - data.getPosition(), reused);
+      return read(
+          data.getData(), data.getPosition(), data.getLength() - data.getPosition(), reused);
     }
   }
 
@@ -144,15 +165,23 @@ final class Shuffle {
   static RawComparator<Object> sorting(JobConf conf) {
     Class<?> keyClass = conf.getMapOutputKeyClass();
     if (conf.get(SORT_COMPARATOR) == null && !WritableComparable.class.isAssignableFrom(keyClass)) {
-      throw Interruption.refuse("its keys are of the class " + keyClass.getName() + ", which Hadoop cannot sort", "Let that class implement WritableComparable. If the job has no reducers, say `reducers: 0`.");
+      throw Interruption.refuse(
+          "its keys are of the class " + keyClass.getName() + ", which Hadoop cannot sort",
+          "Let that class implement WritableComparable. If the job has no reducers, say `reducers:"
+              + " 0`.");
     }
     return conf.getOutputKeyComparator();
   }
 
   static RawComparator<Object> grouping(JobConf conf, Task.Stage stage) {
-    String setting = stage == Task.Stage.COMBINE ? "mapreduce.job.combiner.group.comparator.class" : "mapreduce.job.output.group.comparator.class";
+    String setting =
+        stage == Task.Stage.COMBINE
+            ? "mapreduce.job.combiner.group.comparator.class"
+            : "mapreduce.job.output.group.comparator.class";
     Class<?> own = conf.getClass(setting, null);
-    return own == null ? sorting(conf) : (RawComparator<Object>) org.apache.hadoop.util.ReflectionUtils.newInstance(own, conf);
+    return own == null
+        ? sorting(conf)
+        : (RawComparator<Object>) ReflectionUtils.newInstance(own, conf);
   }
 
   Object readKey(DataInputBuffer data, Object reused) throws IOException {
@@ -163,7 +192,8 @@ final class Shuffle {
     return values.read(data, reused);
   }
 
-  void emit(Object key, Object value, Partitions partitions, int firstPartition, Emitter emitter) throws IOException {
+  void emit(Object key, Object value, Partitions partitions, int firstPartition, Emitter emitter)
+      throws IOException {
     keys.write(key);
     values.write(value);
     int partition = firstPartition + partitions.of(key, value, keys.bytes);

@@ -1,8 +1,8 @@
 package mrspec;
 
+import java.io.ByteArrayInputStream;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
-import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
@@ -39,13 +39,17 @@ final class Sources {
   private Sources() {}
 
   static String formatName(JobConf conf) {
-    return conf.get(conf.getUseNewMapper() ? NEW_FORMAT : OLD_FORMAT, "org.apache.hadoop.mapred.TextInputFormat");
+    return conf.get(
+        conf.getUseNewMapper() ? NEW_FORMAT : OLD_FORMAT,
+        "org.apache.hadoop.mapred.TextInputFormat");
   }
 
   /** mrspec itself reads lines, for Hadoop's two formats of them. */
   static Kind kindOf(JobConf conf, String format) {
-    String name = format.replaceFirst("^org\\.apache\\.hadoop\\.(mapred|mapreduce\\.lib\\.input)\\.", ":");
-    if (name.equals(":KeyValueTextInputFormat") && conf.get("textinputformat.record.delimiter") == null) {
+    String name =
+        format.replaceFirst("^org\\.apache\\.hadoop\\.(mapred|mapreduce\\.lib\\.input)\\.", ":");
+    if (name.equals(":KeyValueTextInputFormat")
+        && conf.get("textinputformat.record.delimiter") == null) {
       return Kind.KEY_VALUE_LINES;
     }
     return name.equals(":TextInputFormat") ? Kind.LINES : Kind.WHOLE;
@@ -57,24 +61,39 @@ final class Sources {
       conf.set(FOLDERS, StringUtils.escapeString(otherInput));
     }
     if (formatName(conf).matches("org\\.apache\\.hadoop\\..*\\.db\\..*") && Worker.isForSpecs) {
-      throw Interruption.refuse("it reads a database, which a spec never does", "Give the case its records under `input`, as `key: value`.");
+      throw Interruption.refuse(
+          "it reads a database, which a spec never does",
+          "Give the case its records under `input`, as `key: value`.");
     }
     Object format = newFormat(conf);
-    List<?> splits = conf.getUseNewMapper() ? ((InputFormat<?, ?>) format).getSplits(context(conf)) : Arrays.asList(conf.getInputFormat().getSplits(conf, 1));
+    List<?> splits =
+        conf.getUseNewMapper()
+            ? ((InputFormat<?, ?>) format).getSplits(context(conf))
+            : Arrays.asList(conf.getInputFormat().getSplits(conf, 1));
     for (Object split : splits) {
       Object inner = untagged(split);
-      Object innerFormat = inner == split ? format : ReflectionUtils.newInstance((Class<?>) call(split, "getInputFormatClass"), conf);
+      Object innerFormat =
+          inner == split
+              ? format
+              : ReflectionUtils.newInstance((Class<?>) call(split, "getInputFormatClass"), conf);
       FileSplit file = isOfPlainFile(inner, innerFormat) ? asFileSplit(inner) : null;
       if (file == null || file.getStart() == 0) {
-        reply.number(file == null ? Kind.WHOLE.ordinal() : kindOfFile(conf, innerFormat, file.getPath()).ordinal());
-        reply.text(file == null ? "" : file.getPath().toString()).text(file == null ? "" : file.getPath().toUri().getPath());
+        reply.number(
+            file == null
+                ? Kind.WHOLE.ordinal()
+                : kindOfFile(conf, innerFormat, file.getPath()).ordinal());
+        reply
+            .text(file == null ? "" : file.getPath().toString())
+            .text(file == null ? "" : file.getPath().toUri().getPath());
         reply.chunk(serialized(split, conf));
       }
     }
   }
 
   static Object newFormat(JobConf conf) throws ClassNotFoundException {
-    return conf.getUseNewMapper() ? ReflectionUtils.newInstance(context(conf).getInputFormatClass(), conf) : conf.getInputFormat();
+    return conf.getUseNewMapper()
+        ? ReflectionUtils.newInstance(context(conf).getInputFormatClass(), conf)
+        : conf.getInputFormat();
   }
 
   private static JobContextImpl context(JobConf conf) {
@@ -83,7 +102,8 @@ final class Sources {
 
   /** MultipleInputs wraps each split, in a class that is not public. */
   static Object untagged(Object split) throws ReflectiveOperationException {
-    boolean isTagged = split.getClass().getName().matches("org\\.apache\\.hadoop\\..*\\.TaggedInputSplit");
+    boolean isTagged =
+        split.getClass().getName().matches("org\\.apache\\.hadoop\\..*\\.TaggedInputSplit");
     return isTagged ? call(split, "getInputSplit") : split;
   }
 
@@ -94,10 +114,12 @@ final class Sources {
   /** A format that makes its own splits, such as NLineInputFormat, gets just those. */
   private static boolean isOfPlainFile(Object split, Object format) throws NoSuchMethodException {
     if (split.getClass() == FileSplit.class) {
-      return Reflection.method(format.getClass(), "getSplits", 1).getDeclaringClass() == FileInputFormat.class;
+      return Reflection.method(format.getClass(), "getSplits", 1).getDeclaringClass()
+          == FileInputFormat.class;
     }
     return split.getClass() == org.apache.hadoop.mapred.FileSplit.class
-        && Reflection.method(format.getClass(), "getSplits", 2).getDeclaringClass() == org.apache.hadoop.mapred.FileInputFormat.class;
+        && Reflection.method(format.getClass(), "getSplits", 2).getDeclaringClass()
+            == org.apache.hadoop.mapred.FileInputFormat.class;
   }
 
   private static FileSplit asFileSplit(Object split) {
@@ -110,11 +132,15 @@ final class Sources {
 
   private static Kind kindOfFile(JobConf conf, Object format, Path path) throws Exception {
     Kind kind = kindOf(conf, format.getClass().getName());
-    if (kind != Kind.WHOLE && (path.getName().matches(".*\\.(gz|bz2|deflate)") || new CompressionCodecFactory(conf).getCodec(path) == null)) {
+    if (kind != Kind.WHOLE
+        && (path.getName().matches(".*\\.(gz|bz2|deflate)")
+            || new CompressionCodecFactory(conf).getCodec(path) == null)) {
       return kind;
     }
     Object where = conf.getUseNewMapper() ? context(conf) : path.getFileSystem(conf);
-    boolean isSplittable = (Boolean) Reflection.method(format.getClass(), "isSplitable", 2).invoke(format, where, path);
+    boolean isSplittable =
+        (Boolean)
+            Reflection.method(format.getClass(), "isSplitable", 2).invoke(format, where, path);
     return isSplittable ? Kind.CUT_BY_FORMAT : Kind.WHOLE;
   }
 
@@ -122,9 +148,13 @@ final class Sources {
   @SuppressWarnings("unchecked")
   private static Out serialized(Object split, JobConf conf) throws IOException {
     Out out = new Out().text(split.getClass().getName());
-    Serializer<Object> serializer = new SerializationFactory(conf).getSerializer((Class<Object>) split.getClass());
+    Serializer<Object> serializer =
+        new SerializationFactory(conf).getSerializer((Class<Object>) split.getClass());
     if (serializer == null) {
-      throw new IOException("the split " + split.getClass().getName() + " is no Writable, so Hadoop cannot send it to a task");
+      throw new IOException(
+          "the split "
+              + split.getClass().getName()
+              + " is no Writable, so Hadoop cannot send it to a task");
     }
     serializer.open(out);
     serializer.serialize(split);
@@ -132,17 +162,21 @@ final class Sources {
     return out;
   }
 
-  static Object deserialized(byte[] bytes, JobConf conf) throws IOException, ClassNotFoundException {
+  static Object deserialized(byte[] bytes, JobConf conf)
+      throws IOException, ClassNotFoundException {
     In in = new In(bytes);
-    Deserializer<?> deserializer = new SerializationFactory(conf).getDeserializer(conf.getClassByName(in.text()));
+    Deserializer<?> deserializer =
+        new SerializationFactory(conf).getDeserializer(conf.getClassByName(in.text()));
     deserializer.open(new ByteArrayInputStream(bytes, in.skip(0), bytes.length));
     return deserializer.deserialize(null);
   }
 
   /** Makes a file's split of either API, which may be tagged, stand for other bytes of the file. */
-  static void recut(Object split, FileSplit extent) throws IOException, ReflectiveOperationException {
+  static void recut(Object split, FileSplit extent)
+      throws IOException, ReflectiveOperationException {
     Out bytes = new Out();
     extent.write(new DataOutputStream(bytes));
-    ((Writable) untagged(split)).readFields(new DataInputStream(new ByteArrayInputStream(bytes.toArray())));
+    ((Writable) untagged(split))
+        .readFields(new DataInputStream(new ByteArrayInputStream(bytes.toArray())));
   }
 }

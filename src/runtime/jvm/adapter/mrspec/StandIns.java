@@ -50,12 +50,16 @@ public final class StandIns {
     NAMES.put("java/util/Date.<init>()V", "newDate");
     NAMES.put("java/util/GregorianCalendar.<init>()V", "newGregorianCalendar");
     NAMES.put("java/util/Calendar.getInstance()Ljava/util/Calendar;", "calendar");
-    NAMES.put("java/util/Calendar.getInstance(Ljava/util/TimeZone;)Ljava/util/Calendar;", "calendar");
+    NAMES.put(
+        "java/util/Calendar.getInstance(Ljava/util/TimeZone;)Ljava/util/Calendar;", "calendar");
     NAMES.put("java/time/Clock.systemUTC()Ljava/time/Clock;", "utcClock");
     NAMES.put("java/time/Clock.systemDefaultZone()Ljava/time/Clock;", "clock");
-    for (String type : "Instant LocalDate LocalDateTime LocalTime OffsetDateTime Year ZonedDateTime".split(" ")) {
+    for (String type :
+        "Instant LocalDate LocalDateTime LocalTime OffsetDateTime Year ZonedDateTime".split(" ")) {
       for (String parameter : new String[] {"", "Ljava/time/ZoneId;"}) {
-        NAMES.put("java/time/" + type + ".now(" + parameter + ")Ljava/time/" + type + ";", "nowAs" + type);
+        NAMES.put(
+            "java/time/" + type + ".now(" + parameter + ")Ljava/time/" + type + ";",
+            "nowAs" + type);
       }
     }
   }
@@ -87,9 +91,12 @@ public final class StandIns {
     return conf;
   }
 
-  public static Configuration hbaseConf(Configuration stronger) throws ReflectiveOperationException {
+  public static Configuration hbaseConf(Configuration stronger)
+      throws ReflectiveOperationException {
     Configuration conf = hbaseConf();
-    Class.forName(HBASE_CONF).getMethod("merge", Configuration.class, Configuration.class).invoke(null, conf, stronger);
+    Class.forName(HBASE_CONF)
+        .getMethod("merge", Configuration.class, Configuration.class)
+        .invoke(null, conf, stronger);
     return conf;
   }
 

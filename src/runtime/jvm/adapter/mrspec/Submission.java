@@ -72,7 +72,8 @@ final class Submission {
 
   Out question() {
     Out question = Out.of(Protocol.SUBMIT).chunk(settings).append(written(settingsForEngine()));
-    question.flag(conf.get("mapreduce.job.combine.class", conf.get("mapred.combiner.class")) != null);
+    question.flag(
+        conf.get("mapreduce.job.combine.class", conf.get("mapred.combiner.class")) != null);
     question.flag(Partitions.isOwn(conf)).flag(Shuffle.needsRanks(conf));
     question.number(Sources.kindOf(conf, Sources.formatName(conf)).ordinal());
     question.flag(needsNoFiles()).text(pathOf(conf.get(OutputFormats.FOLDER)));
@@ -93,25 +94,30 @@ final class Submission {
     return chosen;
   }
 
-  
-
   /** Whether it reads just the driver's input, and writes just its output, as plain records. */
   private boolean needsNoFiles() {
     List<String> inputs = new ArrayList<>();
     for (Path folder : org.apache.hadoop.mapred.FileInputFormat.getInputPaths(conf)) {
       inputs.add(folder.toUri().getPath());
     }
-    boolean readsAllInput = String.join(",", inputs).equals(run.input) && conf.get("mapreduce.input.pathFilter.class") == null;
-    return readsAllInput && pathOf(conf.get(OutputFormats.FOLDER)).equals(run.output) && formats.areAllCaptured();
+    boolean readsAllInput =
+        String.join(",", inputs).equals(run.input)
+            && conf.get("mapreduce.input.pathFilter.class") == null;
+    return readsAllInput
+        && pathOf(conf.get(OutputFormats.FOLDER)).equals(run.output)
+        && formats.areAllCaptured();
   }
 
   private static String pathOf(String uri) {
-    return uri == null || uri.isEmpty() ? "" : new Path(new Path(Playground.HOME), uri).toUri().getPath();
+    return uri == null || uri.isEmpty()
+        ? ""
+        : new Path(new Path(Playground.HOME), uri).toUri().getPath();
   }
 
   private TaskAttemptContextImpl context() {
     JobID job = new JobID(Task.CLUSTER_NAME, number + 1);
-    return new TaskAttemptContextImpl(conf, new TaskAttemptID(job.getJtIdentifier(), job.getId(), TaskType.MAP, 0, 0));
+    return new TaskAttemptContextImpl(
+        conf, new TaskAttemptID(job.getJtIdentifier(), job.getId(), TaskType.MAP, 0, 0));
   }
 
   private JobContext jobContext() {

@@ -12,6 +12,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.io.RawComparator;
 import org.apache.hadoop.io.Writable;
 import org.apache.hadoop.mapred.JobConf;
@@ -50,12 +51,17 @@ final class Suspicions {
   }
 
   /** The sides of {@code shuffle} hold the record's bytes. */
-  static void noteShuffled(JobConf conf, Shuffle shuffle, Object key, Object value, int partition) throws IOException {
-    if (job == null || !String.valueOf(job.get("mapreduce.job.id")).equals(String.valueOf(conf.get("mapreduce.job.id")))) {
+  static void noteShuffled(JobConf conf, Shuffle shuffle, Object key, Object value, int partition)
+      throws IOException {
+    if (job == null
+        || !String.valueOf(job.get("mapreduce.job.id"))
+            .equals(String.valueOf(conf.get("mapreduce.job.id")))) {
       endJob();
       job = new JobConf(conf);
     }
-    PARTITIONS.computeIfAbsent(ByteBuffer.wrap(shuffle.keys.bytes.toArray()), bytes -> new HashSet<>()).add(partition);
+    PARTITIONS
+        .computeIfAbsent(ByteBuffer.wrap(shuffle.keys.bytes.toArray()), bytes -> new HashSet<>())
+        .add(partition);
     checkRoundTrip(shuffle.keys, key);
     checkRoundTrip(shuffle.values, value);
   }
@@ -74,7 +80,8 @@ final class Suspicions {
         note(Kind.LOST_IN_SERIALIZATION, name, "the field `" + lost + "` comes back changed");
       } else if (hasBytesLeft) {
         note(Kind.LOST_IN_SERIALIZATION, name, "`readFields` reads less than `write` wrote");
-      } else if ((lost = firstDifference(original, side.read(bytes, 0, bytes.length, copy))) != null) {
+      } else if ((lost = firstDifference(original, side.read(bytes, 0, bytes.length, copy)))
+          != null) {
         note(Kind.NOT_CLEARED, name, lost);
       }
     } catch (IOException | RuntimeException failed) {
@@ -93,7 +100,8 @@ final class Suspicions {
   }
 
   private static boolean areAlike(Object left, Object right) {
-    return Arrays.equals(Values.write(left, new Out()).toArray(), Values.write(right, new Out()).toArray());
+    return Arrays.equals(
+        Values.write(left, new Out()).toArray(), Values.write(right, new Out()).toArray());
   }
 
   /** Looks for a group whose keys went to several reducers. */
@@ -129,7 +137,11 @@ final class Suspicions {
     if (Partitions.hashesByIdentity(conf)) {
       note(Kind.NO_HASH_CODE, keyClass, key);
     } else {
-      String partitioner = conf.get(conf.getUseNewMapper() ? "mapreduce.job.partitioner.class" : "mapred.partitioner.class");
+      String partitioner =
+          conf.get(
+              conf.getUseNewMapper()
+                  ? "mapreduce.job.partitioner.class"
+                  : "mapred.partitioner.class");
       note(Kind.PARTED_GROUP, Partitions.isOwn(conf) ? partitioner : keyClass + ".hashCode", key);
     }
   }
@@ -144,7 +156,9 @@ final class Suspicions {
     List<String> changed = new ArrayList<>();
     for (Class<?> used : scene.loader().defined()) {
       for (Field field : used.getDeclaredFields()) {
-        if (Modifier.isStatic(field.getModifiers()) && !field.isSynthetic() && hasChanged(field, fresh)) {
+        if (Modifier.isStatic(field.getModifiers())
+            && !field.isSynthetic()
+            && hasChanged(field, fresh)) {
           changed.add(used.getName().replace('$', '.') + "." + field.getName());
         }
       }
@@ -158,9 +172,17 @@ final class Suspicions {
   private static boolean hasChanged(Field field, OwnClasses fresh) {
     try {
       Object now = Reflection.read(field.getDeclaringClass(), field.getName(), null);
-      Object atFirst = Reflection.read(fresh.loadClass(field.getDeclaringClass().getName()), field.getName(), null);
-      boolean isData = now instanceof Map || now instanceof Iterable || now == null || now.getClass().isArray() || Reflection.isOfJdk(now.getClass()) || now instanceof Writable;
-      return isData && !(now instanceof org.apache.hadoop.conf.Configuration) ? !areAlike(now, atFirst) : atFirst == null;
+      Object atFirst =
+          Reflection.read(
+              fresh.loadClass(field.getDeclaringClass().getName()), field.getName(), null);
+      boolean isData =
+          now instanceof Map
+              || now instanceof Iterable
+              || now == null
+              || now.getClass().isArray()
+              || Reflection.isOfJdk(now.getClass())
+              || now instanceof Writable;
+      return isData && !(now instanceof Configuration) ? !areAlike(now, atFirst) : atFirst == null;
     } catch (ReflectiveOperationException | RuntimeException | LinkageError unreadable) {
       return false;
     }

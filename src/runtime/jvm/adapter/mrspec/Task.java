@@ -61,7 +61,13 @@ final class Task {
     partitions = request.count();
     firstPartition = request.count();
     isAlone = request.flag();
-    id = new TaskAttemptID(CLUSTER_NAME, step + 1, stage == Stage.REDUCE ? TaskType.REDUCE : TaskType.MAP, number, 0);
+    id =
+        new TaskAttemptID(
+            CLUSTER_NAME,
+            step + 1,
+            stage == Stage.REDUCE ? TaskType.REDUCE : TaskType.MAP,
+            number,
+            0);
   }
 
   void run(Out reply) throws Exception {
@@ -158,14 +164,19 @@ final class Task {
     if (shownAs == null) {
       return counted(format);
     }
-    return counted((key, value) -> {
-      format.write(key, value);
-      emitter.output(shownAs, key, value, "\t");
-    });
+    return counted(
+        (key, value) -> {
+          format.write(key, value);
+          emitter.output(shownAs, key, value, "\t");
+        });
   }
 
   private Writer counted(Writer writer) {
-    TaskCounter[] byStage = {TaskCounter.MAP_OUTPUT_RECORDS, TaskCounter.COMBINE_OUTPUT_RECORDS, TaskCounter.REDUCE_OUTPUT_RECORDS};
+    TaskCounter[] byStage = {
+      TaskCounter.MAP_OUTPUT_RECORDS,
+      TaskCounter.COMBINE_OUTPUT_RECORDS,
+      TaskCounter.REDUCE_OUTPUT_RECORDS
+    };
     Counter emitted = counters.getCounter(byStage[stage.ordinal()]);
     return (key, value) -> {
       writer.write(key, value);
@@ -174,14 +185,20 @@ final class Task {
   }
 
   Counter takenCounter() {
-    TaskCounter[] byStage = {TaskCounter.MAP_INPUT_RECORDS, TaskCounter.COMBINE_INPUT_RECORDS, TaskCounter.REDUCE_INPUT_RECORDS};
+    TaskCounter[] byStage = {
+      TaskCounter.MAP_INPUT_RECORDS,
+      TaskCounter.COMBINE_INPUT_RECORDS,
+      TaskCounter.REDUCE_INPUT_RECORDS
+    };
     return counters.getCounter(byStage[stage.ordinal()]);
   }
 
   /** {@code identity} stands for the record whichever task gets it. {@code key} may be null. */
   void moveToRecord(long position, long identity, Object key) {
     emitter.moveTo(Whereabouts.FIRST_RECORD + position, key);
-    scene.chance.moveTo(Chance.mix(placeOfStage(), stage == Stage.COMBINE ? Chance.mix(identity, index) : identity));
+    scene.chance.moveTo(
+        Chance.mix(
+            placeOfStage(), stage == Stage.COMBINE ? Chance.mix(identity, index) : identity));
   }
 
   void moveOffRecords(long moment) {

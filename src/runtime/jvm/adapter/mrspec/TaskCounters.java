@@ -8,7 +8,6 @@ import org.apache.hadoop.mapred.Reporter;
 import org.apache.hadoop.mapreduce.Counters;
 import org.apache.hadoop.mapreduce.StatusReporter;
 
-
 /** What a task of either API counts and reports to. */
 final class TaskCounters extends StatusReporter implements Reporter {
   private final Map<String, Map<String, Counter>> groups = new LinkedHashMap<>();

@@ -3,12 +3,16 @@ package mrspec;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
+import java.lang.invoke.MethodType;
 import java.lang.reflect.Array;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Field;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
 import java.lang.reflect.Type;
+import java.lang.reflect.TypeVariable;
+import java.time.DateTimeException;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -71,7 +75,8 @@ final class TypedValues {
   }
 
   /** Leaves the value in {@code reused} where it can, as a real reader would. */
-  static Object readInto(Object reused, In in, Type type, String role, Configuration conf) throws IOException {
+  static Object readInto(Object reused, In in, Type type, String role, Configuration conf)
+      throws IOException {
     Object made = read(in, type, role, conf);
     if (reused instanceof Writable && reused.getClass() == made.getClass()) {
       return ReflectionUtils.copy(conf, made, reused);
@@ -95,10 +100,14 @@ final class TypedValues {
 
   static Interruption mistyped(Object typed, Object wanted) {
     String name = wanted instanceof Class ? ((Class<?>) wanted).getSimpleName() : wanted.toString();
-    return Interruption.refuse("`" + typed + "` in the case's input cannot be made into the job's " + name, "Write a class with fields as `{field: value}`. If this is a line of text, and not a key with its value, put it in quotes.");
+    return Interruption.refuse(
+        "`" + typed + "` in the case's input cannot be made into the job's " + name,
+        "Write a class with fields as `{field: value}`. If this is a line of text, and not a key"
+            + " with its value, put it in quotes.");
   }
 
-  static Object make(Object typed, Type type, Configuration conf) throws ReflectiveOperationException {
+  static Object make(Object typed, Type type, Configuration conf)
+      throws ReflectiveOperationException {
     Class<?> wanted = Reflection.classOf(type);
     if (typed == null && !wanted.isPrimitive()) {
       return wanted.isAssignableFrom(NullWritable.class) ? NullWritable.get() : null;
@@ -106,7 +115,7 @@ final class TypedValues {
     if (typed instanceof String) {
       try {
         return fromText((String) typed, wanted, conf);
-      } catch (IllegalArgumentException | InvocationTargetException | java.time.DateTimeException unfit) {
+      } catch (IllegalArgumentException | InvocationTargetException | DateTimeException unfit) {
         throw mistyped(typed, wanted);
       }
     }
@@ -119,8 +128,9 @@ final class TypedValues {
     return fromEntries((Map<?, ?>) typed, type, conf);
   }
 
-  private static Object fromText(String text, Class<?> wanted, Configuration conf) throws ReflectiveOperationException {
-    Class<?> boxed = java.lang.invoke.MethodType.methodType(wanted).wrap().returnType();
+  private static Object fromText(String text, Class<?> wanted, Configuration conf)
+      throws ReflectiveOperationException {
+    Class<?> boxed = MethodType.methodType(wanted).wrap().returnType();
     if (wanted.isAssignableFrom(String.class) && wanted != Object.class) {
       return text;
     } else if (!Reflection.isConcrete(boxed) && !boxed.isArray() && !boxed.isEnum()) {
@@ -139,20 +149,27 @@ final class TypedValues {
       throw mistyped(text, wanted);
     }
     for (Method method : boxed.getMethods()) {
-      Class<?> parameter = method.getParameterCount() == 1 ? method.getParameterTypes()[0] : void.class;
+      Class<?> parameter =
+          method.getParameterCount() == 1 ? method.getParameterTypes()[0] : void.class;
       boolean isHadoops = method.getDeclaringClass().getName().startsWith("org.apache.hadoop.io.");
-      if (isHadoops && method.getName().equals("set") && (parameter == String.class || parameter.isPrimitive() && parameter != void.class)) {
+      if (isHadoops
+          && method.getName().equals("set")
+          && (parameter == String.class || parameter.isPrimitive() && parameter != void.class)) {
         Object writable = ReflectionUtils.newInstance(wanted, conf);
         method.invoke(writable, fromText(text, parameter, conf));
         return writable;
       }
-      if (method.getName().matches("valueOf|parse") && parameter.isAssignableFrom(String.class) && method.getReturnType() == boxed && java.lang.reflect.Modifier.isStatic(method.getModifiers())) {
+      if (method.getName().matches("valueOf|parse")
+          && parameter.isAssignableFrom(String.class)
+          && method.getReturnType() == boxed
+          && Modifier.isStatic(method.getModifiers())) {
         method.setAccessible(true);
         return method.invoke(null, text);
       }
     }
     for (Constructor<?> constructor : wanted.getConstructors()) {
-      if (constructor.getParameterCount() == 1 && constructor.getParameterTypes()[0] == String.class) {
+      if (constructor.getParameterCount() == 1
+          && constructor.getParameterTypes()[0] == String.class) {
         constructor.setAccessible(true);
         return constructor.newInstance(text);
       }
@@ -175,7 +192,8 @@ final class TypedValues {
   }
 
   @SuppressWarnings("unchecked")
-  private static Object fromItems(List<?> items, Type type, Configuration conf) throws ReflectiveOperationException {
+  private static Object fromItems(List<?> items, Type type, Configuration conf)
+      throws ReflectiveOperationException {
     Class<?> wanted = Reflection.classOf(type);
     if (wanted.isArray()) {
       Object array = Array.newInstance(wanted.getComponentType(), items.size());
@@ -185,15 +203,22 @@ final class TypedValues {
       return array;
     }
     if (ArrayWritable.class.isAssignableFrom(wanted)) {
-      ArrayWritable array = wanted == ArrayWritable.class ? new ArrayWritable(Text.class) : (ArrayWritable) ReflectionUtils.newInstance(wanted, conf);
-      array.set((Writable[]) fromItems(items, Array.newInstance(array.getValueClass(), 0).getClass(), conf));
+      ArrayWritable array =
+          wanted == ArrayWritable.class
+              ? new ArrayWritable(Text.class)
+              : (ArrayWritable) ReflectionUtils.newInstance(wanted, conf);
+      array.set(
+          (Writable[])
+              fromItems(items, Array.newInstance(array.getValueClass(), 0).getClass(), conf));
       return array;
     }
     Type[] itemType = Reflection.typeArguments(type, Collection.class);
     if (itemType == null) {
       throw mistyped(items, wanted);
     }
-    Collection<Object> collection = (Collection<Object>) newContainer(wanted, conf, new ArrayList<>(), new LinkedHashSet<>(), new TreeSet<>());
+    Collection<Object> collection =
+        (Collection<Object>)
+            newContainer(wanted, conf, new ArrayList<>(), new LinkedHashSet<>(), new TreeSet<>());
     for (Object item : items) {
       collection.add(make(item, itemType[0], conf));
     }
@@ -210,17 +235,22 @@ final class TypedValues {
   }
 
   @SuppressWarnings("unchecked")
-  private static Object fromEntries(Map<?, ?> entries, Type type, Configuration conf) throws ReflectiveOperationException {
+  private static Object fromEntries(Map<?, ?> entries, Type type, Configuration conf)
+      throws ReflectiveOperationException {
     Class<?> wanted = Reflection.classOf(type);
     Type[] entryTypes = Reflection.typeArguments(type, Map.class);
     if (entryTypes != null) {
-      Map<Object, Object> map = (Map<Object, Object>) newContainer(wanted, conf, new LinkedHashMap<>(), new TreeMap<>());
+      Map<Object, Object> map =
+          (Map<Object, Object>) newContainer(wanted, conf, new LinkedHashMap<>(), new TreeMap<>());
       for (Map.Entry<?, ?> entry : entries.entrySet()) {
-        map.put(make(entry.getKey(), entryTypes[0], conf), make(entry.getValue(), entryTypes[1], conf));
+        map.put(
+            make(entry.getKey(), entryTypes[0], conf), make(entry.getValue(), entryTypes[1], conf));
       }
       return map;
     }
-    if (!Reflection.isConcrete(wanted) || Reflection.isOfJdk(wanted) || wanted.getName().startsWith("org.apache.hadoop.io.")) {
+    if (!Reflection.isConcrete(wanted)
+        || Reflection.isOfJdk(wanted)
+        || wanted.getName().startsWith("org.apache.hadoop.io.")) {
       throw mistyped(entries, wanted);
     }
     Object object = ReflectionUtils.newInstance(wanted, conf);
@@ -229,12 +259,16 @@ final class TypedValues {
     for (Map.Entry<?, ?> entry : entries.entrySet()) {
       Field field = fields.get(entry.getKey());
       if (field == null) {
-        throw Interruption.refuse(wanted.getSimpleName() + " has no field `" + entry.getKey() + "`", "Its fields are: " + String.join(", ", fields.keySet()) + ".");
+        throw Interruption.refuse(
+            wanted.getSimpleName() + " has no field `" + entry.getKey() + "`",
+            "Its fields are: " + String.join(", ", fields.keySet()) + ".");
       }
       // Where a field's type is left open, the constructor's choice tells it.
       Object present = field.get(object);
-      boolean isOpen = present != null && field.getGenericType() instanceof java.lang.reflect.TypeVariable;
-      field.set(object, make(entry.getValue(), isOpen ? present.getClass() : field.getGenericType(), conf));
+      boolean isOpen = present != null && field.getGenericType() instanceof TypeVariable;
+      field.set(
+          object,
+          make(entry.getValue(), isOpen ? present.getClass() : field.getGenericType(), conf));
     }
     return object;
   }

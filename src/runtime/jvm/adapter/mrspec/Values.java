@@ -5,12 +5,15 @@ import java.lang.reflect.Field;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Calendar;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.Date;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -69,16 +72,24 @@ final class Values {
     if (object == null) {
       return "null";
     }
-    return Reflection.lacksOwn(object.getClass(), "toString") ? object.getClass().getSimpleName() + Arrays.hashCode(write(object, new Out()).toArray()) : object.toString();
+    return Reflection.lacksOwn(object.getClass(), "toString")
+        ? object.getClass().getSimpleName() + Arrays.hashCode(write(object, new Out()).toArray())
+        : object.toString();
   }
 
   private void write(Object object, int depth) {
     if (depth > DEEPEST || ++written > MOST_INNER_VALUES) {
-      throw new IllegalStateException("mrspec cannot show a record whose fields lead in a circle; mark one `transient`");
+      throw new IllegalStateException(
+          "mrspec cannot show a record whose fields lead in a circle; mark one `transient`");
     }
     Object plain = plain(object);
-    boolean isOwn = plain != null && !Reflection.isOfJdk(object.getClass()) && !(object instanceof Enum) && !isHadoopsOwn(object);
-    String text = isOwn && !Reflection.lacksOwn(object.getClass(), "toString") ? ownText(object) : null;
+    boolean isOwn =
+        plain != null
+            && !Reflection.isOfJdk(object.getClass())
+            && !(object instanceof Enum)
+            && !isHadoopsOwn(object);
+    String text =
+        isOwn && !Reflection.lacksOwn(object.getClass(), "toString") ? ownText(object) : null;
     if (text != null) {
       out.number(WITH_TEXT);
     }
@@ -92,7 +103,10 @@ final class Values {
 
   private static boolean isHadoopsOwn(Object object) {
     String name = object.getClass().getName();
-    return name.startsWith("org.apache.hadoop.io.") && !(object instanceof ArrayWritable) || name.startsWith("org.apache.hadoop.hbase.") || name.startsWith("org.apache.avro.") || Optionals.isOfAvro(object);
+    return name.startsWith("org.apache.hadoop.io.") && !(object instanceof ArrayWritable)
+        || name.startsWith("org.apache.hadoop.hbase.")
+        || name.startsWith("org.apache.avro.")
+        || Optionals.isOfAvro(object);
   }
 
   /** Null if it has none to give, as when a field is not yet set. The job may never ask. */
@@ -120,7 +134,10 @@ final class Values {
       return ((FloatWritable) object).get();
     } else if (object instanceof BooleanWritable) {
       return ((BooleanWritable) object).get();
-    } else if (object instanceof VIntWritable || object instanceof VLongWritable || object instanceof ShortWritable || object instanceof ByteWritable) {
+    } else if (object instanceof VIntWritable
+        || object instanceof VLongWritable
+        || object instanceof ShortWritable
+        || object instanceof ByteWritable) {
       return Long.valueOf(object.toString());
     } else if (object instanceof BytesWritable) {
       return ((BytesWritable) object).copyBytes();
@@ -149,7 +166,9 @@ final class Values {
       out.number(FLOAT).number(Float.floatToIntBits((Float) plain) & 0xffffffffL);
     } else if (plain instanceof Double) {
       out.number(DOUBLE).number(Double.doubleToLongBits((Double) plain));
-    } else if (plain instanceof Number && Reflection.isOfJdk(plain.getClass()) && !(plain instanceof BigDecimal || plain instanceof BigInteger)) {
+    } else if (plain instanceof Number
+        && Reflection.isOfJdk(plain.getClass())
+        && !(plain instanceof BigDecimal || plain instanceof BigInteger)) {
       out.number(INTEGER).number(((Number) plain).longValue());
     } else if (plain instanceof byte[]) {
       out.number(TEXT).chunk((byte[]) plain);
@@ -160,10 +179,14 @@ final class Values {
     } else if (plain instanceof Enum) {
       out.number(TEXT).text(((Enum<?>) plain).name());
     } else if (plain instanceof Date || plain instanceof Calendar) {
-      long millis = plain instanceof Date ? ((Date) plain).getTime() : ((Calendar) plain).getTimeInMillis();
-      out.number(TEXT).text(java.time.Instant.ofEpochMilli(millis).toString());
-    } else if (plain instanceof CharSequence || Reflection.isOfJdk(plain.getClass()) && !(plain instanceof Iterable || plain instanceof Map || plain.getClass().isArray())) {
-      out.number(TEXT).text(Reflection.lacksOwn(plain.getClass(), "toString") ? "" : plain.toString());
+      long millis =
+          plain instanceof Date ? ((Date) plain).getTime() : ((Calendar) plain).getTimeInMillis();
+      out.number(TEXT).text(Instant.ofEpochMilli(millis).toString());
+    } else if (plain instanceof CharSequence
+        || Reflection.isOfJdk(plain.getClass())
+            && !(plain instanceof Iterable || plain instanceof Map || plain.getClass().isArray())) {
+      out.number(TEXT)
+          .text(Reflection.lacksOwn(plain.getClass(), "toString") ? "" : plain.toString());
     } else {
       return false;
     }
@@ -194,12 +217,13 @@ final class Values {
       for (int index = 0; index < Array.getLength(plain); index++) {
         items.add(Array.get(plain, index));
       }
-    } else if (plain instanceof java.util.Collection || plain.getClass().getSimpleName().equals("TupleWritable")) {
+    } else if (plain instanceof Collection
+        || plain.getClass().getSimpleName().equals("TupleWritable")) {
       ((Iterable<?>) plain).forEach(items::add);
     } else {
       return null;
     }
-    if (plain instanceof Set && !(plain instanceof SortedSet || plain instanceof java.util.LinkedHashSet)) {
+    if (plain instanceof Set && !(plain instanceof SortedSet || plain instanceof LinkedHashSet)) {
       items.sort(Comparator.comparing(Values::text));
     }
     return items;

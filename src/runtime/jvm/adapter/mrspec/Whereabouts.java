@@ -8,8 +8,8 @@ import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 
 /**
- * The record that a task is on, in a file that is mapped into memory. mrspec can read it there
- * when the task hangs, and after the JVM has died.
+ * The record that a task is on, in a file that is mapped into memory. mrspec can read it there when
+ * the task hangs, and after the JVM has died.
  */
 final class Whereabouts {
   /** The moments that are no record, as in monitor.rs. A record's number follows them. */
@@ -38,7 +38,8 @@ final class Whereabouts {
   }
 
   static void open() throws IOException {
-    try (RandomAccessFile file = new RandomAccessFile(new File(Worker.folder, "whereabouts"), "rw")) {
+    try (RandomAccessFile file =
+        new RandomAccessFile(new File(Worker.folder, "whereabouts"), "rw")) {
       mapped = file.getChannel().map(FileChannel.MapMode.READ_WRITE, 0, SIZE);
     }
     set(UNKNOWN);

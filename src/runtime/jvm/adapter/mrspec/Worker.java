@@ -23,8 +23,6 @@ public final class Worker {
   /** Whether jobs go to Hadoop, and not to mrspec's engine. */
   static boolean usesHadoop;
 
-  
-
   private Worker() {}
 
   /** Takes its folder, and then the words that {@code launch.rs} chooses. */
@@ -33,7 +31,7 @@ public final class Worker {
     isForSpecs = Arrays.asList(arguments).contains("specs");
     playsFiles = Arrays.asList(arguments).contains("played-files");
     usesHadoop = Arrays.asList(arguments).contains("hadoop");
-    
+
     Channel.open();
     Whereabouts.open();
     // Hadoop's own resources must be registered first, so that ours outrank them.

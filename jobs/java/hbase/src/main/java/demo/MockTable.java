@@ -51,7 +51,8 @@ public final class MockTable extends Configured implements Tool {
   }
 
   /** Reads no record, and makes all the rows. */
-  public static final class Rows extends Mapper<NullWritable, NullWritable, ImmutableBytesWritable, Put> {
+  public static final class Rows
+      extends Mapper<NullWritable, NullWritable, ImmutableBytesWritable, Put> {
     private final Random random = new Random();
 
     @Override
@@ -92,7 +93,8 @@ public final class MockTable extends Configured implements Tool {
     }
 
     @Override
-    public RecordReader<NullWritable, NullWritable> createRecordReader(InputSplit split, TaskAttemptContext context) {
+    public RecordReader<NullWritable, NullWritable> createRecordReader(
+        InputSplit split, TaskAttemptContext context) {
       return new NoRecords();
     }
   }
