@@ -49,6 +49,32 @@ impl<'a> RecordsByKey<'a> {
         self.candidates(key).filter(|(actual, _)| key.matches_key(actual)).collect()
     }
 
+    /// Whether every key has fields, and none has those that the entry names.
+    fn has_other_fields_than(&self, entry: &Pattern) -> bool {
+        let (named, is_whole) = match entry {
+            Pattern::Map(fields) => (&fields[..], true),
+            Pattern::Matcher(matcher) if let Matcher::Fields(fields) = &matcher.rule => (&fields[..], false),
+            _ => return false,
+        };
+        self.all.iter().all(|(key, _)| {
+            let Value::Map(fields) = key.bare() else { return false };
+            let has_each = named.iter().all(|(name, _)| fields.iter().any(|(field, _)| name.matches_key(field)));
+            !has_each || is_whole && named.len() != fields.len()
+        }) && self.have_the_same_fields()
+    }
+
+    /// If not, the keys are free mappings, and an entry may well be another such.
+    fn have_the_same_fields(&self) -> bool {
+        let names = |key: &'a Value| match key.bare() {
+            Value::Map(fields) if !matches!(key, Value::Untyped(_)) => {
+                Some(fields.iter().map(|(name, _)| name).collect::<Vec<_>>())
+            }
+            _ => None,
+        };
+        let first = self.all.first().and_then(|(key, _)| names(key));
+        first.is_some() && self.all.iter().all(|(key, _)| names(key) == first)
+    }
+
     /// For an entry that is none of the keys: the slip in it, and the records that it would name without that slip.
     ///
     /// `stands_as_item`: see [`super::OutputExpectations::absent_stands_as_item`].
@@ -56,6 +82,9 @@ impl<'a> RecordsByKey<'a> {
         let if_any = |slip, meant: Vec<&'a Pair>| if meant.is_empty() { None } else { Some((slip, meant)) };
         if let Some(found) = if_any(AbsentSlip::NotOneKey, self.loosely_named_by(entry)) {
             return Some(found);
+        }
+        if self.has_other_fields_than(entry) {
+            return Some((AbsentSlip::OtherFields, self.all.clone()));
         }
         let Pattern::Scalar(scalar) = entry else { return None };
         if stands_as_item && let Some(found) = if_any(AbsentSlip::NoSpaceAfterDash, self.as_list_item(scalar)) {

@@ -30,6 +30,7 @@ impl<'a> Writing<'a> {
             Pattern::Map(fields) => entries(fields),
             Pattern::Matcher(matcher) => match &matcher.rule {
                 Matcher::Fields(fields) | Matcher::Unordered(fields, None) => entries(fields),
+                Matcher::OneOf(choices) => return choices.iter().for_each(|choice| self.add(choice)),
                 // A matcher is tried on both forms.
                 _ => return,
             },

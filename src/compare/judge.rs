@@ -160,9 +160,15 @@ fn check_that_needs_output(expected: &OutputExpectations, has_only_negative_chec
 }
 
 fn judge_absent(expected: &OutputExpectations, records: &[Pair], found: &mut dyn FnMut(Span, MismatchKind)) {
-    let records = as_written(records, expected.absent.iter().map(|(key, _)| key), std::iter::empty());
-    let records = RecordsByKey::new(&records);
+    // An entry that is text names a Java object by its text, and any other by its fields.
+    let texts = expected.absent.iter().map(|(key, _)| key).filter(|key| key.literal().is_some());
+    let as_texts = as_written(records, texts, std::iter::empty());
+    let by_text = RecordsByKey::new(&as_texts);
+    let others = expected.absent.iter().map(|(key, _)| key).filter(|key| key.literal().is_none() && !key.has_matcher());
+    let as_others = as_written(records, others, std::iter::empty());
+    let by_fields = matches!(as_others, Cow::Owned(_)).then(|| RecordsByKey::new(&as_others));
     let mismatch_of = |(entry, span): &(Pattern, Span)| {
+        let records = by_fields.as_ref().filter(|_| entry.literal().is_none()).unwrap_or(&by_text);
         let present = records.with_key(entry);
         if !present.is_empty() {
             return Some((*span, MismatchKind::Present(Sample::of(present))));

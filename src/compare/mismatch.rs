@@ -83,6 +83,8 @@ pub(crate) enum MismatchKind {
 pub(crate) enum AbsentSlip {
     /// It is a whole record, several keys, a part of a key, or a key of another kind.
     NotOneKey,
+    /// It has other fields than the keys have.
+    OtherFields,
     /// `-cat` for `- cat`.
     NoSpaceAfterDash,
     /// `\t` or `\n` outside double quotes.

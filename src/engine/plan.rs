@@ -29,6 +29,8 @@ pub(crate) struct Plan {
     pub driver: Option<Arc<dyn Driver>>,
     /// The one step that runs, from 0.
     pub only_step: Option<usize>,
+    /// As in [`DriverSetup`].
+    pub typed_for_driver: Vec<String>,
 }
 
 #[derive(Clone)]
@@ -91,6 +93,7 @@ impl Plan {
             job_steps: job.steps.len(),
             steps,
             driver: job.driver.clone(),
+            typed_for_driver: Vec::new(),
             only_step,
         })
     }
@@ -99,6 +102,7 @@ impl Plan {
         let Self { stage, only_step, limits, .. } = *self;
         DriverSetup {
             settings: self.steps[0].settings.clone(),
+            typed_for_driver: self.typed_for_driver.clone(),
             only_step,
             stage,
             limits,
@@ -113,7 +117,14 @@ impl Plan {
         let step = PlannedStep::new(&job.step, job.number, splittable, self.limits, job.step.settings.clone())?;
         // Messages give a step's number only in a job of several.
         let job_steps = if job.is_the_only_job { 1 } else { usize::MAX };
-        Ok(Self { steps: vec![step], job_steps, driver: None, outputs: Vec::new(), ..*self })
+        Ok(Self {
+            steps: vec![step],
+            job_steps,
+            driver: None,
+            outputs: Vec::new(),
+            typed_for_driver: Vec::new(),
+            ..*self
+        })
     }
 
     pub fn last(&self) -> &PlannedStep {

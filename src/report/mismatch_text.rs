@@ -146,6 +146,9 @@ fn cure_for_slip(slip: AbsentSlip) -> &'static str {
         AbsentSlip::NotOneKey => {
             "`expect_absent` takes keys alone, written as under `expect`, with commas between them: `[cat, dog]`. If this is one key with a space or a comma in it, put it in quotes."
         }
+        AbsentSlip::OtherFields => {
+            "This entry has other fields than the keys have, so it could never be found. Give it all their fields, by the same names, or only some under `$fields`."
+        }
         AbsentSlip::NoSpaceAfterDash => {
             "An item of a list starts with a dash and a space: `- cat`. If the dash is part of the key, put the key in quotes."
         }

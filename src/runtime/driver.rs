@@ -31,6 +31,8 @@ pub(crate) trait Driver: Send + Sync {
 #[derive(Clone)]
 pub(crate) struct DriverSetup {
     pub settings: Settings,
+    /// The names of those that a case gives with `-D` in its `args`. It is up to the driver to parse them.
+    pub typed_for_driver: Vec<String>,
     /// The one submission that is to run, from 0.
     pub only_step: Option<usize>,
     pub stage: Option<Stage>,

@@ -13,7 +13,8 @@ const PROGRAM_ENDINGS: [&str; 11] = ["py", "sh", "bash", "awk", "rb", "pl", "js"
 pub(super) fn namesakes<'a>(root: &Path, names: impl Iterator<Item = &'a String>) -> BTreeMap<String, PathBuf> {
     let manifest = std::fs::read_to_string(root.join("Cargo.toml")).ok();
     // In mrspec's own source, the files of those names are the demonstrations.
-    if manifest.as_ref().is_some_and(|text| text.lines().any(|line| line == r#"name = "mrspec""#)) {
+    let of_job_folder = std::fs::read_to_string(root.join("../Cargo.toml")).ok().filter(|_| root.ends_with("jobs"));
+    if manifest.iter().chain(&of_job_folder).any(|text| text.lines().any(|line| line == r#"name = "mrspec""#)) {
         return BTreeMap::new();
     }
     let by_folded_name: BTreeMap<_, _> = names.map(|name| (fold(name), name)).collect();

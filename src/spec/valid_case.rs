@@ -102,6 +102,9 @@ impl<'a> ValidCaseReader<'a> {
         if let (Some(plan), Some(CaseInput::Files(files))) = (&mut plan, &input) {
             plan.scale_output_limit_to(files);
         }
+        if let Some(plan) = plan.as_mut().filter(|plan| plan.driver.is_some()) {
+            plan.typed_for_driver = generic.defined.iter().map(|(name, _)| name.clone()).collect();
+        }
         let mut side = SideInput::from_options(&generic);
         if let Some(field) = fields.field("side_files") {
             side.extend(read_side_files(field, problems));

@@ -42,7 +42,9 @@ fn new_writes_a_valid_spec_for_each_shipped_job() {
     let schema: Value = serde_json::from_str(&mrspec(&["schema"]).stdout).unwrap();
     let names = schema["definitions"]["spec"]["properties"]["job"]["enum"].as_array().unwrap();
     assert!(names.contains(&json!("hottest_day")) && names.contains(&json!("mock_table")));
-    for name in names {
+    // These tests must not need Java.
+    let names: Vec<_> = names.iter().filter(|name| !name.as_str().unwrap().ends_with("_java")).collect();
+    for name in &names {
         mrspec(&["new", name.as_str().unwrap()]).exits(0);
     }
     mrspec(&["check"]).exits(0).says(&format!("{} files: no mistakes", names.len()));

@@ -1,51 +1,9 @@
 //! `--watch`.
 
-use crate::support::{MRSPEC, Project};
+use crate::support::Project;
+use crate::support::watcher::Watcher;
 use crate::{FAILS, PASSES};
-use std::process::Child;
 use std::time::Duration;
-
-const END_OF_ROUND: &str = "Watching for changes.";
-
-/// Its output goes to a file in a watched folder.
-struct Watcher<'a> {
-    project: &'a Project,
-    child: Child,
-}
-
-impl<'a> Watcher<'a> {
-    fn start(project: &'a Project) -> Self {
-        let log = std::fs::File::create(project.path("specs/log.txt")).unwrap();
-        let mut command = project.program(MRSPEC);
-        command.args(["test", "--watch", "--json", "specs/report.json"]).stderr(log.try_clone().unwrap()).stdout(log);
-        Self { project, child: command.spawn().unwrap() }
-    }
-
-    fn rounds(&self) -> Vec<String> {
-        let mut rounds: Vec<_> = self.project.read("specs/log.txt").split(END_OF_ROUND).map(String::from).collect();
-        rounds.pop();
-        rounds
-    }
-
-    /// The bound only turns a hang into a failure.
-    #[track_caller]
-    fn comes_to_say(&self, words: &str) {
-        for _ in 0..3000 {
-            if self.rounds().last().is_some_and(|round| round.contains(words)) {
-                return;
-            }
-            std::thread::sleep(Duration::from_millis(20));
-        }
-        panic!("{words:?} never came: {:#?}", self.rounds());
-    }
-}
-
-impl Drop for Watcher<'_> {
-    fn drop(&mut self) {
-        let _ = self.child.kill();
-        let _ = self.child.wait();
-    }
-}
 
 #[test]
 fn a_change_to_a_spec_an_input_or_a_job_starts_a_round() {

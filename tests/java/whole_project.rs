@@ -13,7 +13,7 @@ fn the_fixtures_pass_their_specs() {
 #[test]
 fn hadoop_agrees_on_every_case_that_it_can_run() {
     let run = Run::of(Project::new().command(&["test", "--engine", "hadoop"]).current_dir(fixtures()));
-    run.exits(0).says("27 passed, 0 failed, 17 skipped");
+    run.exits(0).says("29 passed, 0 failed, 15 skipped");
 }
 
 #[test]

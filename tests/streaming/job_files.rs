@@ -154,3 +154,28 @@ cases:
 ";
     with_script("echo $(cat list)$mark").test(spec).exits(0);
 }
+
+#[test]
+fn a_java_job_file_is_checked_without_java() {
+    let project = Project::new();
+    project.write("src/A.java", "").write("specs/a.yaml", "job: it\ninput: a\nexpect: []");
+    let check = |job: &str| project.write("jobs/it.job.yaml", job).mrspec(&["check"]);
+    check("java: ../src\nmapper: A\npartitioner: any.Class\ninputformat: NLineInputFormat").exits(0);
+    for (job, words) in [
+        ("java: src\nmapper: A", "no such file or folder: `src`"),
+        ("java: ../specs/a.yaml\nmapper: A", "is none of: a pom.xml"),
+        ("java: ../lib/*\nmapper: A", "matches no file"),
+        ("java: []\nmapper: A", "`java` lists nothing"),
+        ("java: ../src", "neither a `driver` nor a `mapper`"),
+        ("java: ../src\ndriver: A {input}\nreducer: A", "`driver` and `reducer` cannot both be given"),
+        ("java: ../src\ndriver: hadoop jar a.jar A {input}", "Leave out `hadoop jar`"),
+        ("java: ../src\ndriver: A {INPUT}", "Did you mean `{input}`?"),
+        ("java: ../src\ndriver: A {input} {ouptut}/a", "Did you mean `{output}`?"),
+        ("java: ../src\ndriver: A", "this job takes no input"),
+        ("java: ../src\nmapper: A\ninput_path: /in", "only for a job with a `driver`"),
+        ("java: ../src\nmapper: A\npython: python3", "`java` and `python` cannot both be given"),
+        ("mapper: cat\nsort_comparator: A", "`sort_comparator` is only for `java`"),
+    ] {
+        check(job).exits(1).says(words);
+    }
+}

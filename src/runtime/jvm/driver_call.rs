@@ -4,6 +4,7 @@ use super::java_job::JavaJob;
 use super::layout::Layout;
 use super::link::{Caller, Link, Scene};
 use super::protocol::{ENDED_ON_HADOOP, Message, Reader, Request, SUBMIT};
+use crate::config::settings::canonical;
 use crate::runtime::DriverSetup;
 use crate::task::{Counters, RunContext, TaskReport};
 use anyhow::{Result, ensure};
@@ -33,11 +34,17 @@ impl DriverCall<'_> {
     pub fn run(&self, for_hadoop: &Message, printed: &RefCell<TaskReport>, answerer: Answerer) -> Result<DriverEnd> {
         let Self { job, setup, link, scene, layout, is_rehearsal } = *self;
         let mut request = link.request(Request::Drive, scene);
-        request.flag(is_rehearsal).flag(setup.only_step.is_some() || setup.stage.is_some());
-        request
-            .chunks(job.command().iter().map(|word| layout.fill_in(word)))
-            .named(job.named_classes().iter().cloned());
-        request.named(setup.settings.iter());
+        let is_for_one_part = setup.only_step.is_some() || setup.stage.is_some();
+        let mut command: Vec<_> = job.command().iter().map(|word| layout.fill_in(word)).collect();
+        let mut settings = setup.settings.clone();
+        if !command.is_empty() && !is_for_one_part {
+            for name in &setup.typed_for_driver {
+                command.splice(1..1, ["-D".into(), format!("{name}={}", setup.settings.get(name).unwrap_or_default())]);
+                settings.remove(canonical(name));
+            }
+        }
+        request.flag(is_rehearsal).flag(is_for_one_part).chunks(command).named(job.named_classes().iter().cloned());
+        request.named(settings.iter());
         request
             .named(scene.playground.side_files.iter().cloned())
             .named(scene.playground.side_archives.iter().cloned());

@@ -106,7 +106,9 @@ impl Driver for JavaDriver {
                 SourceKind::KeyValueLines => InputKind::KeyValueLines,
                 _ => InputKind::Records,
             };
-            outline.steps.push(StepOutline { takes, input, shuffled, output, ..outline_of(job) });
+            let inputs = if outline.steps.is_empty() { self.job.named_inputs() } else { Vec::new() };
+            let takes = if inputs.is_empty() { takes } else { InputKind::Lines };
+            outline.steps.push(StepOutline { takes, inputs, input, shuffled, output, ..outline_of(job) });
             outline.outputs.extend(job.declared_outputs.iter().cloned());
         }
         Ok(outline)

@@ -57,8 +57,14 @@ impl JavaJob {
         self.is_given(INPUT) || self.input_path.is_some()
     }
 
+    /// The paths below its input that the driver is given.
+    pub(super) fn named_inputs(&self) -> Vec<String> {
+        let start = format!("{INPUT}/");
+        self.command().iter().filter_map(|word| Some(word.split_once(&start)?.1.into())).collect()
+    }
+
     /// Whether the driver looks for certain files or folders, and does not just read all its input.
     pub(super) fn finds_input_by_name(&self) -> bool {
-        self.input_path.is_some() || self.command().iter().any(|word| word.contains(&format!("{INPUT}/")))
+        self.input_path.is_some() || !self.named_inputs().is_empty()
     }
 }

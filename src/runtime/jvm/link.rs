@@ -13,15 +13,19 @@ use anyhow::{Result, bail};
 use std::cell::RefCell;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, Weak};
 use std::time::UNIX_EPOCH;
 
 /// What a printed line counts for besides its bytes, so that endless short ones soon meet the limit.
 const PRINTED_LINE_COST: usize = 128;
 
+/// How the frames start that are not the job's.
+const FRAMEWORK: [&str; 6] = ["mrspec.", "org.apache.hadoop.", "java.", "jdk.", "sun.", "com.sun."];
+
 thread_local! {
     /// The worker that waits for this thread's answer. It serves the requests that are made meanwhile.
     static WAITING: RefCell<Option<Arc<Worker>>> = const { RefCell::new(None) };
+    static THIS_THREAD: Arc<()> = Arc::default();
 }
 
 /// One thing that is done otherwise, to find why a case fails. As in Scene.java.
@@ -40,11 +44,17 @@ pub(super) struct Link {
     own_classes: Vec<String>,
     pub limits: Limits,
     /// Those that the case holds and is not using. A spec's case has one.
-    workers: Mutex<Vec<Arc<Worker>>>,
+    workers: Mutex<Vec<HeldWorker>>,
     pub experiment: Mutex<Experiment>,
     /// A task that ran directly wanted files that were not there.
     pub needs_files: AtomicBool,
     pub has_run_a_job: AtomicBool,
+}
+
+/// A combiner must run in the worker that ran its mapper, so a thread keeps its worker for as long as it lives.
+struct HeldWorker {
+    worker: Arc<Worker>,
+    thread: Weak<()>,
 }
 
 /// What a request is about.
@@ -88,14 +98,14 @@ impl Link {
     pub fn new<'a>(launcher: Launcher, own_classes: impl Iterator<Item = &'a PathBuf>, limits: Limits) -> Result<Self> {
         let whole = |path: &PathBuf| Ok(std::path::absolute(path)?.to_string_lossy().into_owned());
         let own_classes = own_classes.map(whole).collect::<Result<_>>()?;
-        let workers = Mutex::new(vec![launcher.lease()?]);
+        let workers = Mutex::new(vec![HeldWorker { worker: launcher.lease()?, thread: Weak::new() }]);
         let (experiment, needs_files, has_run_a_job) = Default::default();
         Ok(Self { launcher, own_classes, limits, workers, experiment, needs_files, has_run_a_job })
     }
 
     /// Lets other cases have the workers.
     pub fn release(&self) {
-        for worker in std::mem::take(&mut *lock(&self.workers)) {
+        for HeldWorker { worker, .. } in std::mem::take(&mut *lock(&self.workers)) {
             self.launcher.take_back(worker, self.has_run_a_job.load(Relaxed));
         }
     }
@@ -120,12 +130,18 @@ impl Link {
         if let Some(waiting) = WAITING.with_borrow(Clone::clone) {
             return self.converse(&waiting, request, scene, caller);
         }
-        let held = lock(&self.workers).pop();
+        let thread = THIS_THREAD.with(Arc::downgrade);
+        let held = {
+            let mut workers = lock(&self.workers);
+            let own = workers.iter().position(|held| held.thread.ptr_eq(&thread));
+            let free = own.or_else(|| workers.iter().position(|held| held.thread.strong_count() == 0));
+            free.map(|index| workers.swap_remove(index).worker)
+        };
         let worker = held.map_or_else(|| self.launcher.lease(), Ok)?;
         let _while_it_waits = Waiting::for_this_thread(&worker);
         let reply = self.converse(&worker, request, scene, caller);
         if worker.is_alive() {
-            lock(&self.workers).push(worker);
+            lock(&self.workers).push(HeldWorker { worker, thread });
         }
         reply
     }
@@ -238,7 +254,12 @@ struct CallListener<'a> {
 
 impl Listener for CallListener<'_> {
     fn printed(&mut self, line: &str) -> Result<()> {
-        self.caller.log(line);
+        // In a printed stack trace, they would push the job's own lines out of a report.
+        let is_of_framework =
+            |frame: &str| FRAMEWORK.iter().any(|start| frame.starts_with(start)) && !frame.contains(".examples.");
+        if !line.strip_prefix("\tat ").is_some_and(is_of_framework) {
+            self.caller.log(line);
+        }
         self.printed_bytes += line.len() + PRINTED_LINE_COST;
         self.limits.check(Limit::Output, self.printed_bytes)
     }

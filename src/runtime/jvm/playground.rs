@@ -81,6 +81,4 @@ impl Playground {
     pub fn locate(&self, path: &str) -> PathBuf {
         format!("{}{}", self.root, absolute(path)).into()
     }
-
-    
 }

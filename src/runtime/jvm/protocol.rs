@@ -20,6 +20,7 @@ pub(super) enum Request {
     Shapes,
     Suspicions,
     Sources,
+    UnpackFile,
 }
 
 pub(super) const DONE: u8 = 0;

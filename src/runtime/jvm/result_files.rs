@@ -2,11 +2,12 @@
 
 use super::emitted::{Item, NOT_A_FILE, Shown, items, output_of_file};
 use super::link::{Link, Plain, Scene};
+use super::playground::Playground;
 use super::protocol::{Message, Request};
 use super::values::write_typed;
 use crate::format::{InputFile, is_hidden};
 use crate::record::{Records, Value, cut_at};
-use crate::support::lines_of;
+use crate::support::{Compression, lines_of};
 use crate::task::{Destination, Fault, PartName, RunPurpose, Stage};
 use anyhow::{Result, ensure};
 use foldhash::HashMap;
@@ -15,6 +16,9 @@ use std::path::{Path, PathBuf};
 
 /// How a SequenceFile and an Avro file start.
 const MAGIC_NUMBERS: [&[u8]; 2] = [b"SEQ\x06", b"Obj\x01"];
+
+/// In the output of `mrspec run`. Hadoop passes over a name that starts so.
+const ELSEWHERE: &str = "_elsewhere";
 
 /// What a driver's jobs have shown of their output.
 #[derive(Default)]
@@ -57,24 +61,15 @@ impl ShownOutput {
         for (part, records) in &self.of_tables {
             deliver_part(part, records, destination)?;
         }
-        let Some(path) = named.or(self.last_folder.clone()) else {
-            ensure!(self.jobs > 0, Fault::setup("it ended without submitting a job").help(CHECK_ARGUMENTS));
-            return Ok(());
-        };
-        let result = scene.playground.locate(&path);
-        if !result.exists() {
-            ensure!(self.jobs > 0, Fault::setup("it ended without submitting a job").help(CHECK_ARGUMENTS));
-            let Some(last) = &self.last_folder else { return Ok(()) };
-            let help =
-                format!("Its last job wrote to `{last}`. Say where the result is with `output_path` in the job file.");
-            return Err(Fault::setup(format!("it left nothing at `{path}`")).help(help).into());
+        let result = self.find_result(named, scene.playground)?;
+        if scene.context.purpose == RunPurpose::Production {
+            return keep_all_files(result.as_deref(), scene, destination);
         }
-        for (number, (name, file)) in files_of_result(&result)?.into_iter().enumerate() {
-            if scene.context.purpose == RunPurpose::Production {
-                destination.keep_file(&name, &file)?;
-                continue;
-            }
-            let output = if file == result { None } else { output_of_file(&name.to_string_lossy()) };
+        let Some(result) = result else { return Ok(()) };
+        let files = files_below(&result, |path| !is_hidden(path))?;
+        for (number, (name, file)) in files.into_iter().enumerate() {
+            let Some(as_part) = name_as_part(&name, &file) else { continue };
+            let output = if file == result { None } else { output_of_file(&as_part.to_string_lossy()) };
             let stage = if self.last_is_map_only { Stage::Map } else { Stage::Reduce };
             let part = PartName { output, step: self.jobs.saturating_sub(1), stage, number };
             deliver_part(&part, &self.records_in(&name, file, link, scene)?, destination)?;
@@ -82,8 +77,26 @@ impl ShownOutput {
         Ok(())
     }
 
+    /// None for a driver whose last job writes no files.
+    fn find_result(&self, named: Option<String>, playground: &Playground) -> Result<Option<PathBuf>> {
+        let path = named.or(self.last_folder.clone());
+        if let Some(found) = path.as_ref().map(|path| playground.locate(path)).filter(|found| found.exists()) {
+            return Ok(Some(found));
+        }
+        ensure!(self.jobs > 0, Fault::setup("it ended without submitting a job").help(CHECK_ARGUMENTS));
+        let (Some(path), Some(last)) = (path, &self.last_folder) else { return Ok(None) };
+        let help =
+            format!("Its last job wrote to `{last}`. Say where the result is with `output_path` in the job file.");
+        Err(Fault::setup(format!("it left nothing at `{path}`")).help(help).into())
+    }
+
     fn records_in(&self, name: &Path, path: PathBuf, link: &Link, scene: Scene) -> Result<Records> {
-        let file = InputFile::on_disk(name, path.clone())?.load(0, &link.limits)?;
+        let ask = |kind| link.call(link.request(kind, scene).chunk(&*path.to_string_lossy()), scene, &mut Plain);
+        let file = InputFile::on_disk(name, path.clone())?;
+        let file = match file.compression {
+            Some(Compression::Other(_)) => file.holding(ask(Request::UnpackFile)?),
+            _ => file.load(0, &link.limits)?,
+        };
         let content = file.in_memory().unwrap_or_default();
         if let Some(shown) = self.by_text.get(content) {
             return Ok(shown.clone());
@@ -94,9 +107,7 @@ impl ShownOutput {
                 .map(|[key, value]| (key, value))
                 .collect());
         }
-        let mut request = link.request(Request::ReadFile, scene);
-        let reply = link.call(request.chunk(&*path.to_string_lossy()), scene, &mut Plain)?;
-        Ok(shown_records(&reply)?.pop().unwrap_or_default().1)
+        Ok(shown_records(&ask(Request::ReadFile)?)?.pop().unwrap_or_default().1)
     }
 }
 
@@ -123,14 +134,42 @@ pub(super) fn deliver_part(part: &PartName, records: &Records, destination: &dyn
     sink.finish()
 }
 
-/// Each file's name below the result, and its path. Like Hadoop, this passes over names that start with `_` or `.`.
-fn files_of_result(result: &Path) -> Result<Vec<(PathBuf, PathBuf)>> {
+/// Keeps the result, and below [`ELSEWHERE`] whatever else the driver left, since the playground is about to go.
+fn keep_all_files(result: Option<&Path>, scene: Scene, destination: &dyn Destination) -> Result<()> {
+    let is_data = |path: &Path| {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        !["_SUCCESS", "_temporary"].contains(&&*name) && !(name.starts_with('.') && name.ends_with(".crc"))
+    };
+    for (name, file) in result.map(|result| files_below(result, is_data)).transpose()?.unwrap_or_default() {
+        destination.keep_file(&name, &file)?;
+    }
+    // The input and the side files are links.
+    let copies = scene.playground.locate(".cache");
+    let is_new = |path: &Path| is_data(path) && !path.is_symlink() && Some(path) != result && path != copies;
+    let others = files_below(scene.playground.root.as_ref(), is_new)?;
+    if !others.is_empty() {
+        scene
+            .context
+            .echo(&format!("The driver left files outside its output. They are kept there, below `{ELSEWHERE}`."));
+    }
+    others.iter().try_for_each(|(name, file)| destination.keep_file(&Path::new(ELSEWHERE).join(name), file))
+}
+
+/// A MapFile is a folder, whose records are in `data`. None for its other files.
+fn name_as_part<'a>(name: &'a Path, file: &Path) -> Option<&'a Path> {
+    let is_of_map_file =
+        name.iter().count() > 1 && ["data", "index"].iter().all(|part| file.with_file_name(part).is_file());
+    if is_of_map_file { name.parent().filter(|_| name.ends_with("data")) } else { Some(name) }
+}
+
+/// Each file's name below `result`, and its path. `is_wanted` is asked about folders too.
+fn files_below(result: &Path, is_wanted: impl Fn(&Path) -> bool) -> Result<Vec<(PathBuf, PathBuf)>> {
     if result.is_file() {
         return Ok(vec![(result.file_name().unwrap_or_default().into(), result.into())]);
     }
     let walk = walkdir::WalkDir::new(result).follow_links(true).sort_by_file_name().into_iter();
     let mut files = Vec::new();
-    for entry in walk.filter_entry(|entry| entry.depth() == 0 || !is_hidden(entry.path())) {
+    for entry in walk.filter_entry(|entry| entry.depth() == 0 || is_wanted(entry.path())) {
         let entry = entry?;
         if entry.file_type().is_file() {
             files.push((entry.path().strip_prefix(result)?.into(), entry.into_path()));

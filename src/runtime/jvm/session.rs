@@ -215,7 +215,7 @@ impl Session {
             Ok(())
         });
         cluster.report().tasks.absorb(&printed.take(), CounterLimits::NONE)?;
-        cluster.report().stray_change = end?.stray_change;
+        cluster.report().stray_change = end.map_err(|error| with_help_on_records(error, run.inputs))?.stray_change;
         if cluster.has_failed() {
             return Ok(());
         }
@@ -259,8 +259,11 @@ impl Session {
             return Ok(known.clone());
         }
         let is_shared = context.side_files.is_empty() && self.setup.side_inputs.is_empty();
-        let DriverSetup { settings, stage, only_step, .. } = &self.setup;
-        let key = format!("{:?}", (settings, most, stage.is_some() || only_step.is_some(), context.seed, context.now));
+        let DriverSetup { settings, typed_for_driver, stage, only_step, .. } = &self.setup;
+        let key = format!(
+            "{:?}",
+            (settings, typed_for_driver, most, stage.is_some() || only_step.is_some(), context.seed, context.now)
+        );
         let known = lock(&self.rehearsals).get(&key).filter(|_| is_shared).cloned();
         let rehearsal = match known {
             Some(known) => known,
@@ -308,6 +311,17 @@ impl Session {
         let scene = Scene { context, playground, job: None };
         DriverCall { job: &self.job, setup: &self.setup, link: &self.link, scene, layout, is_rehearsal }
     }
+}
+
+/// Records go straight to the first job's mappers, so a driver that looks at its input finds an empty file.
+fn with_help_on_records(error: anyhow::Error, inputs: &[InputFile]) -> anyhow::Error {
+    let mut fault = Fault::from_job(error);
+    if has_records(inputs) && fault.help.is_none() {
+        fault = fault.help(
+            "If the driver reads its own input, as a sampler does, give the case real files under `input_files`.",
+        );
+    }
+    fault.into()
 }
 
 fn has_records(inputs: &[InputFile]) -> bool {

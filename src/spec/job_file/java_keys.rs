@@ -8,8 +8,9 @@ use crate::runtime::jvm::{ClassSource, Entry, INPUT, JavaDriver, JavaJob, OUTPUT
 use crate::runtime::streaming::environment::expand_env_variables;
 use crate::spec::fields::Fields;
 use crate::spec::keys;
+use crate::support::nearest;
 use crate::yaml::Node;
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use std::sync::Arc;
 
 pub(super) fn read_java(reader: &mut JobFileReader, top: &Fields, common: CommonKeys) -> Option<Job> {
@@ -68,8 +69,12 @@ fn words_of_driver(line: &str) -> Result<Vec<String>> {
         "`driver` starts with the class that has `main`. Leave out `hadoop jar` and the jar"
     );
     for word in &words {
-        let is_misspelt = |known: &str| word.to_lowercase().contains(known) && !word.contains(known);
-        ensure!(!is_misspelt(INPUT) && !is_misspelt(OUTPUT), "write `{INPUT}` and `{OUTPUT}` in small letters");
+        let in_braces = word.split_inclusive('}').filter_map(|part| Some(&part[part.rfind('{')?..]));
+        for typed in in_braces.filter(|typed| ![INPUT, OUTPUT].contains(typed)) {
+            if let Some(meant) = nearest(typed, [INPUT, OUTPUT]) {
+                bail!("`{typed}` stands for nothing. Did you mean `{meant}`?");
+            }
+        }
     }
     Ok(words)
 }

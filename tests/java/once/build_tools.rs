@@ -1,6 +1,7 @@
 //! Class paths from Maven, from Gradle, and from nothing at all.
 
 use crate::setup::{fixtures, with_cache};
+use crate::support::watcher::Watcher;
 use crate::support::{MRSPEC, Project, Run, repository};
 use std::process::Command;
 
@@ -50,6 +51,16 @@ fn the_starter_runs_its_specs_under_maven() {
     maven().exits(0).says("1 passed");
     project.write("src/main/java/com/example/CountWords.java", COUNT_WORDS.replace("sum = 0", "sum = 1"));
     maven().exits(1).says("1 failed");
+}
+
+#[test]
+fn watch_sees_a_change_to_a_maven_projects_source() {
+    let project = Project::new();
+    project.mrspec(&["init", "--java"]).exits(0);
+    let watcher = Watcher::start_as(&project, without_hadoop(&project, MRSPEC));
+    watcher.comes_to_say("1 passed");
+    project.write("src/main/java/com/example/CountWords.java", COUNT_WORDS.replace("sum = 0", "sum = 1"));
+    watcher.comes_to_say("1 failed");
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 mod build_tools;
 mod hbase;
+mod installed;
 
 #[test]
 fn the_pages_on_java_can_be_followed() {

@@ -81,7 +81,10 @@ fn compile(jdk: &Jdk, project: &Project, class_path: &[PathBuf], stamp: Stamp) -
     let encoding = project.encoding.as_deref().unwrap_or("UTF-8");
     let compilation = Compilation { sources: &sources, class_path, encoding, runs_annotation_processors: true };
     let compile_into = |classes: &Path| {
-        jdk.compile(&compilation, classes)?.or_else("javac", Fault::setup("its sources do not compile")).map(drop)
+        let help = "Mend that. If the job needs only some of the sources, `java` in the job file can list just those.";
+        jdk.compile(&compilation, classes)?
+            .or_else("javac", Fault::setup("its sources do not compile").help(help))
+            .map(drop)
     };
     cached("classes", &stamp.add(encoding).contents(&sources), |_| true, compile_into).map(Some)
 }

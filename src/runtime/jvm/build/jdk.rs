@@ -41,6 +41,10 @@ impl Jdk {
         self.bin.join(name)
     }
 
+    pub(super) fn home(&self) -> &Path {
+        self.bin.parent().unwrap_or(&self.bin)
+    }
+
     pub(super) fn stamp(&self) -> Stamp {
         Stamp::default().times(&[self.program("javac"), self.bin.with_file_name("release")])
     }

@@ -3,11 +3,15 @@
 //! Maven generates sources, and does not compile them. javac alone is faster, leaves nothing stale, and takes the old
 //! projects whose language level today's JDKs refuse.
 
+use super::cache::{Stamp, cached};
+use super::jars::write_jar;
+use super::jdk::Jdk;
 use super::project::{Project, keep_copies};
-use super::tool::{run_tool, tell_a_person};
+use super::tool::{ToolOutput, run_tool, tell_a_person};
 use crate::config::find_program;
 use crate::task::Fault;
 use anyhow::{Context, Result};
+use regex::{NoExpand, Regex};
 use roxmltree::Node;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -16,6 +20,7 @@ const EFFECTIVE_POM: &str = "org.apache.maven.plugins:maven-help-plugin:3.4.0:ef
 const BUILD_CLASS_PATH: &str = "org.apache.maven.plugins:maven-dependency-plugin:3.6.1:build-classpath";
 /// In each module's build folder.
 const CLASS_PATH_FILE: &str = "mrspec-class-path.txt";
+const TOOLS_JAR: &str = "no-tools.jar";
 
 pub(super) fn project_of(pom: &Path) -> Result<Project> {
     let top = top_pom(pom);
@@ -32,20 +37,60 @@ pub(super) fn project_of(pom: &Path) -> Result<Project> {
                 .arg(pom.with_file_name("").strip_prefix(top.with_file_name(""))?)
                 .arg("--also-make");
         }
-        maven.args([BUILD_CLASS_PATH, EFFECTIVE_POM]).arg(format!("-Doutput={}", effective.display()));
-        maven.arg(format!("-Dmdep.outputFile=${{project.build.directory}}/{CLASS_PATH_FILE}"));
+        maven.args(class_path_goal()).arg(EFFECTIVE_POM).arg(format!("-Doutput={}", effective.display()));
         let help = "Mend that. Or in the job file, give `java` the folder of sources, with any jars that they need.";
-        run_tool(&mut maven)?.or_else("Maven", Fault::setup("Maven could not work out its class path").help(help))?;
+        let mut output = run_tool(&mut maven)?;
+        if !output.has_succeeded && output.stdout.contains("tools.jar") && !has_modules {
+            output = resolve_without_tools_jar(pom, &effective, entry)?;
+        }
+        output.or_else("Maven", Fault::setup("Maven could not work out its class path").help(help))?;
         read_effective(&std::fs::read_to_string(&effective)?, entry)
     })
 }
 
+/// Hadoop before 2.5 and HBase 1 depend on a `tools.jar`, which no JDK since 8 has and no job needs. So the libraries
+/// are resolved for a copy of the pom, in which an empty jar stands for it.
+fn resolve_without_tools_jar(pom: &Path, effective: &Path, entry: &Path) -> Result<ToolOutput> {
+    let written = run_tool(command(pom)?.arg(EFFECTIVE_POM).arg(format!("-Doutput={}", effective.display())))?;
+    if !written.has_succeeded {
+        return Ok(written);
+    }
+    let empty_jar = entry.join(TOOLS_JAR);
+    write_jar(&empty_jar, &[], |_| true)?;
+    let place = format!("<systemPath>${{project.basedir}}/{TOOLS_JAR}</systemPath>");
+    let stand_in = |(group, name)| {
+        format!(
+            "<dependency><groupId>{group}</groupId><artifactId>{name}</artifactId><version>1</version><scope>system</scope>{place}</dependency>"
+        )
+    };
+    let stand_ins = [("jdk.tools", "jdk.tools"), ("com.sun", "tools")].map(stand_in).concat();
+    let text = std::fs::read_to_string(effective)?;
+    let replace = |text: &str, pattern, with: &str| {
+        anyhow::Ok(Regex::new(pattern)?.replace_all(text, NoExpand(with)).into_owned())
+    };
+    let text = replace(&text, r"(?s)<parent>.*?</parent>", "")?;
+    let text = replace(&text, r"<systemPath>[^<]*tools\.jar</systemPath>", &place)?;
+    let managed = format!("<dependencyManagement><dependencies>{stand_ins}");
+    let text = match text.contains("<dependencyManagement>") {
+        true => replace(&text, r"<dependencyManagement>\s*<dependencies>", &managed)?,
+        false => {
+            replace(&text, r"</project>\s*$", &format!("{managed}</dependencies></dependencyManagement></project>"))?
+        }
+    };
+    std::fs::write(entry.join("pom.xml"), text)?;
+    run_tool(command(&entry.join("pom.xml"))?.args(class_path_goal()))
+}
+
+fn class_path_goal() -> [String; 2] {
+    [BUILD_CLASS_PATH.into(), format!("-Dmdep.outputFile=${{project.build.directory}}/{CLASS_PATH_FILE}")]
+}
+
 /// The libraries of a project that is only a pom.
 pub(super) fn resolve(pom_text: &str) -> Result<Vec<PathBuf>> {
-    let stamp = super::cache::Stamp::default().add(pom_text);
+    let stamp = Stamp::default().add(pom_text);
     let jars = |entry: &Path| read_class_path(&entry.join(CLASS_PATH_FILE));
     let has_its_jars = |entry: &Path| jars(entry).is_ok_and(|jars| jars.iter().all(|jar| jar.exists()));
-    let entry = super::cache::cached("maven", &stamp, has_its_jars, |entry| {
+    let entry = cached("maven", &stamp, has_its_jars, |entry| {
         tell_a_person("Fetching Hadoop with Maven, once");
         std::fs::write(entry.join("pom.xml"), pom_text)?;
         let mut maven = command(&entry.join("pom.xml"))?;
@@ -61,6 +106,8 @@ fn command(pom: &Path) -> Result<Command> {
     let missing = Fault::setup("it needs Maven, and there is no `mvn` on the PATH")
         .help("Install Maven. Or list the job's sources and all its jars, Hadoop's too, under `java` in the job file.");
     let mut maven = Command::new(find_program("mvn").or(wrapper).ok_or(missing)?);
+    // Poms use this variable, whether or not it is set.
+    maven.env("JAVA_HOME", Jdk::find()?.home());
     maven.current_dir(pom.with_file_name("")).args(["--batch-mode", "--quiet", "--file"]).arg(pom);
     Ok(maven)
 }
@@ -88,7 +135,7 @@ fn texts<'a>(node: Node<'a, '_>, path: &[&str]) -> Vec<&'a str> {
 fn read_class_path(file: &Path) -> Result<Vec<PathBuf>> {
     let listed = std::fs::read_to_string(file).with_context(|| format!("Maven did not write `{}`", file.display()))?;
     Ok(std::env::split_paths(listed.trim())
-        .filter(|entry| entry.extension().is_some_and(|ending| ending == "jar"))
+        .filter(|entry| entry.extension().is_some_and(|ending| ending == "jar") && !entry.ends_with(TOOLS_JAR))
         .collect())
 }
 

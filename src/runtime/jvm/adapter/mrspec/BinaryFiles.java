@@ -6,9 +6,12 @@ import java.io.IOException;
 import java.io.InputStream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.io.IOUtils;
 import org.apache.hadoop.io.SequenceFile;
+import org.apache.hadoop.io.compress.CompressionCodec;
+import org.apache.hadoop.io.compress.CompressionCodecFactory;
 
-/** Reads the records of an output file that says what they are: a SequenceFile or an Avro file. */
+/** Reads the output files that mrspec itself cannot. */
 final class BinaryFiles {
   /** Takes each record. */
   interface Records {
@@ -17,7 +20,7 @@ final class BinaryFiles {
 
   private BinaryFiles() {}
 
-  /** {@code path} is on this machine. */
+  /** The records of a SequenceFile or an Avro file. {@code path} is on this machine. */
   static void read(String path, Out reply) throws IOException {
     Out scratch = new Out();
     Records records =
@@ -33,6 +36,15 @@ final class BinaryFiles {
             "it wrote an Avro file, which mrspec needs avro-mapred to read",
             "Add that to the project's dependencies.");
       }
+    }
+  }
+
+  /** The bytes of a file that is compressed in a way which only Hadoop knows. */
+  static void unpack(String path, Out reply) throws IOException {
+    CompressionCodec codec =
+        new CompressionCodecFactory(new Configuration()).getCodec(new Path(path));
+    try (InputStream packed = new FileInputStream(path)) {
+      IOUtils.copyBytes(codec == null ? packed : codec.createInputStream(packed), reply, 1 << 16);
     }
   }
 

@@ -62,7 +62,14 @@ final class CacheFiles {
   private static boolean isCached(Configuration conf, List<URI> more, String name) {
     List<URI> all = listed(conf, ARCHIVES);
     all.addAll(more);
-    return all.stream().anyMatch(uri -> nameOf(uri).equals(name));
+    return all.stream().anyMatch(uri -> nameOf(uri).equals(name) || leadsInto(uri, name));
+  }
+
+  /** A side file or folder that the driver caches by itself, whole or in part, is left to it. */
+  private static boolean leadsInto(URI uri, String sideFile) {
+    String path = new Path(new Path(Playground.HOME), uri.getPath()).toUri().getPath();
+    return Playground.isBelow(path, "/" + sideFile)
+        || Playground.isBelow(path, Playground.HOME + "/" + sideFile);
   }
 
   private static String nameOf(URI uri) {
@@ -108,9 +115,11 @@ final class CacheFiles {
         if (!file.exists()) {
           throw Interruption.refuse(
               "the cache file `" + uri + "` does not exist",
-              "Give it to the case under `side_files`, with the name `"
-                  + uri.getPath().replaceFirst("^/", "")
-                  + "`.");
+              Worker.isForSpecs
+                  ? "Give it to the case under `side_files`, with the name `"
+                      + uri.getPath().replaceFirst("^/", "")
+                      + "`."
+                  : "Ship it, or its outermost folder, with `-files`.");
         }
         links.putIfAbsent(
             nameOf(uri), setting.equals(ARCHIVES) && file.isFile() ? unpacked(file) : file);

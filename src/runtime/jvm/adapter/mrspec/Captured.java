@@ -2,7 +2,9 @@ package mrspec;
 
 import java.io.IOException;
 import java.io.OutputStream;
+import java.util.Map;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileAlreadyExistsException;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.mapred.JobConf;
@@ -23,6 +25,7 @@ public final class Captured<K, V> extends RecordWriter<K, V>
   static final String NOT_A_FILE = "table:";
 
   static final String WRITES_FILES = "mrspec.output.writes.files";
+  static final String IS_ONE_PART = "mrspec.output.one.part";
   static final String NEEDS_TO_STRING = "mrspec.output.needs.tostring";
 
   /** On real Hadoop, the folder where tasks leave what they would have shown. */
@@ -31,6 +34,7 @@ public final class Captured<K, V> extends RecordWriter<K, V>
   private final Configuration conf;
   private final String file;
   private final String separator;
+  private final boolean isText;
   private final boolean needsToString;
   private final Out kept;
   private final Out scratch = new Out();
@@ -41,10 +45,27 @@ public final class Captured<K, V> extends RecordWriter<K, V>
   private Captured(Configuration conf, String file) {
     this.conf = conf;
     this.file = file;
-    boolean isText = file != null && !file.startsWith(NOT_A_FILE);
+    isText = file != null && !file.startsWith(NOT_A_FILE);
     separator = isText ? conf.get("mapreduce.output.textoutputformat.separator", "\t") : "\t";
     needsToString = isText && conf.getBoolean(NEEDS_TO_STRING, false);
     kept = conf.get(FOLDER) == null ? null : new Out();
+  }
+
+  /** Where no file is written, this stands in for what the file system would refuse. */
+  private void noteOpened() throws IOException {
+    if (kept != null) {
+      return;
+    }
+    Map<String, Boolean> opened = Task.current.openedFiles;
+    boolean isMain = opened.isEmpty() && (file.equals("part-r-00000") || file.startsWith("part-0"));
+    if (!isMain && !conf.getBoolean(IS_ONE_PART, false)) {
+      Scene.current.files.requireComplete();
+    }
+    // A name that is no path fails here.
+    String path = isMain ? file : new Path(file).toString();
+    if (opened.put(file, true) != null) {
+      throw new FileAlreadyExistsException("the task opened its output " + path + " twice");
+    }
   }
 
   private static <K, V> Captured<K, V> ofTable(Configuration conf) {
@@ -103,7 +124,7 @@ public final class Captured<K, V> extends RecordWriter<K, V>
     if (ofNewApi != null) {
       ofNewApi.close(context);
     }
-    leaveKept();
+    finish();
   }
 
   @Override
@@ -111,11 +132,13 @@ public final class Captured<K, V> extends RecordWriter<K, V>
     if (ofOldApi != null) {
       ofOldApi.close(reporter);
     }
-    leaveKept();
+    finish();
   }
 
-  private void leaveKept() throws IOException {
-    if (kept != null) {
+  private void finish() throws IOException {
+    if (kept == null && isText) {
+      Task.current.openedFiles.put(file, false);
+    } else if (kept != null) {
       Path path =
           new Path(
               conf.get(FOLDER),
@@ -137,6 +160,7 @@ public final class Captured<K, V> extends RecordWriter<K, V>
         throws IOException, InterruptedException {
       Captured<K, V> writer =
           new Captured<>(context.getConfiguration(), getOutputName(context) + "-r-00000");
+      writer.noteOpened();
       if (context.getConfiguration().getBoolean(WRITES_FILES, true)) {
         writer.ofNewApi = super.getRecordWriter(context);
       }
@@ -152,6 +176,7 @@ public final class Captured<K, V> extends RecordWriter<K, V>
     public org.apache.hadoop.mapred.RecordWriter<K, V> getRecordWriter(
         FileSystem files, JobConf conf, String name, Progressable progress) throws IOException {
       Captured<K, V> writer = new Captured<>(conf, name);
+      writer.noteOpened();
       if (conf.getBoolean(WRITES_FILES, true)) {
         writer.ofOldApi = super.getRecordWriter(files, conf, name, progress);
       }

@@ -52,7 +52,11 @@ final class ClassNames {
   }
 
   private static String advice(String name) throws IOException {
-    String ending = "." + name.replaceFirst(".*[.$]", "");
+    if (name.equalsIgnoreCase("none")) {
+      return "For a map-only job, write `reducer: NONE`. Leave out any other key that the job does"
+          + " not need.";
+    }
+    String ending = "." + name.replaceFirst("\\.(java|class)$", "").replaceFirst(".*[.$/]", "");
     for (String own : ownClasses()) {
       String dotted = "." + own.replace('$', '.');
       if (dotted.regionMatches(

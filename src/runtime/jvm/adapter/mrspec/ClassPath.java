@@ -47,6 +47,10 @@ final class ClassPath {
 
   /** A loader whose classes are as a new JVM would have them. */
   OwnClasses untouched() {
+    // A combiner may have borrowed one since it was given back, and loaded more.
+    while (!stateless.isEmpty() && stateless.peek().hasStaticState()) {
+      stateless.pop().retire();
+    }
     return stateless.isEmpty() ? new OwnClasses(this) : stateless.pop();
   }
 

@@ -4,6 +4,7 @@ import java.io.File;
 import java.io.IOException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -46,6 +47,9 @@ final class DriverRun {
 
   private final List<String> command;
   private int submitted;
+
+  /** The jobs that the driver has not yet waited for, with their counters. */
+  private final Map<Submission, Counters> running = new LinkedHashMap<>();
 
   /** Whether what it does may follow from its input, or from what its jobs give. */
   private boolean dependsOnData;
@@ -99,6 +103,12 @@ final class DriverRun {
       }
       showSideFiles();
       runToItsEnd();
+      for (Submission unawaited : new ArrayList<>(running.keySet())) {
+        await(unawaited);
+      }
+      if (realCluster == null) {
+        scene.files.closeFileSystems();
+      }
       Suspicions.noteStatics(Suspicions.Kind.STATIC_OF_TASK);
       reply.flag(dependsOnData).text(Playground.strayChange);
     } finally {
@@ -190,8 +200,8 @@ final class DriverRun {
         ToolRunner.run(conf, (Tool) ReflectionUtils.newInstance(driver, conf), arguments));
   }
 
-  /** Has mrspec run the job, and gives its counters. If it fails, the driver is stopped. */
-  synchronized Counters submit(JobConf driversConf) throws Exception {
+  /** Has mrspec run the job's tasks. If one fails, the driver is stopped. */
+  synchronized Submission submit(JobConf driversConf) throws Exception {
     scene.rethrowInterruption();
     Suspicions.noteStatics(Suspicions.Kind.STATIC_OF_DRIVER);
     Submission submission = new Submission(this, driversConf, submitted);
@@ -208,11 +218,17 @@ final class DriverRun {
     if (!answer.flag()) {
       throw scene.interrupt(new Interruption.Enough());
     }
+    running.put(submission, TaskCounters.read(answer));
+    return submission;
+  }
+
+  /** A job's output appears only now, so that a driver which does not wait finds none. */
+  synchronized Counters await(Submission submission) throws IOException {
     boolean dependedOnData = dependsOnData;
     submission.commitOutput();
     dependsOnData = dependedOnData;
     scene.chance.letTimePass(MILLIS_FOR_A_JOB);
-    return TaskCounters.read(answer);
+    return running.remove(submission);
   }
 
   void noteSubmittedToHadoop() {

@@ -106,6 +106,10 @@ final class Failure {
       blameSetup(
           "The class was compiled against another version of a library. Give `java` the sources, or"
               + " that version.");
+    } else if (message.matches("(?s).*(native-hadoop|native \\w+ library).*")) {
+      blameSetup(
+          "This Hadoop has that codec only in its native library. Use Hadoop 3.4 or later, or give"
+              + " MRSPEC_JAVA_OPTS a `-Djava.library.path`.");
     } else if (message.contains("not a SequenceFile")) {
       blameSetup(
           "This job reads a SequenceFile. Give the case its records under `input`, as `key:"

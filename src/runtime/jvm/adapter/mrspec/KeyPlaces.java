@@ -10,13 +10,30 @@ import org.apache.hadoop.util.QuickSort;
 
 /** Says where keys belong among others, by the job's comparator. key_ranks.rs has the rest. */
 final class KeyPlaces implements IndexedSortable {
+  /** As in Hadoop's sort buffer, keys lie in one array, so a comparator must mind its offsets. */
+  static final class Key {
+    final byte[] buffer;
+    final int start;
+    final int length;
+
+    Key(In chunks) {
+      buffer = chunks.bytes;
+      length = chunks.count();
+      start = chunks.skip(length);
+    }
+
+    int compareTo(Key other, RawComparator<Object> comparator) {
+      return comparator.compare(buffer, start, length, other.buffer, other.start, other.length);
+    }
+  }
+
   private final RawComparator<Object> comparator;
-  private final List<byte[]> keys;
+  private final List<Key> keys;
 
   /** Indices of {@link #keys}. */
   final int[] order;
 
-  KeyPlaces(RawComparator<Object> comparator, List<byte[]> keys) {
+  KeyPlaces(RawComparator<Object> comparator, List<Key> keys) {
     this.comparator = comparator;
     this.keys = keys;
     order = new int[keys.size()];
@@ -30,6 +47,10 @@ final class KeyPlaces implements IndexedSortable {
     }
   }
 
+  Key at(int place) {
+    return keys.get(order[place]);
+  }
+
   /**
    * For each key, in order: its index, whether it equals the one before, how many of the sorted
    * landmarks are less than it, and whether it equals the next landmark.
@@ -37,17 +58,16 @@ final class KeyPlaces implements IndexedSortable {
   static void place(In request, JobConf conf, Out reply) {
     RawComparator<Object> comparator = Shuffle.sorting(conf);
     boolean areSorted = request.flag();
-    List<byte[]> landmarks = chunks(request);
-    KeyPlaces places = new KeyPlaces(comparator, chunks(request));
+    List<Key> landmarks = readKeys(request);
+    KeyPlaces places = new KeyPlaces(comparator, readKeys(request));
     if (!areSorted) {
       places.sort();
     }
     int passed = 0;
     for (int at = 0; at < places.order.length; at++) {
-      byte[] key = places.keys.get(places.order[at]);
       int againstNext = 1;
       while (passed < landmarks.size()
-          && (againstNext = compare(comparator, key, landmarks.get(passed))) > 0) {
+          && (againstNext = places.at(at).compareTo(landmarks.get(passed), comparator)) > 0) {
         passed++;
       }
       reply.number(places.order[at]).flag(!areSorted && at > 0 && places.compare(at - 1, at) == 0);
@@ -55,21 +75,18 @@ final class KeyPlaces implements IndexedSortable {
     }
   }
 
-  private static List<byte[]> chunks(In request) {
-    List<byte[]> chunks = new ArrayList<>();
-    for (int left = request.count(); left > 0; left--) {
-      chunks.add(request.chunk());
+  /** A count, and then so many chunks. */
+  static List<Key> readKeys(In listed) {
+    List<Key> keys = new ArrayList<>();
+    for (int left = listed.count(); left > 0; left--) {
+      keys.add(new Key(listed));
     }
-    return chunks;
-  }
-
-  static int compare(RawComparator<Object> comparator, byte[] left, byte[] right) {
-    return comparator.compare(left, 0, left.length, right, 0, right.length);
+    return keys;
   }
 
   @Override
   public int compare(int left, int right) {
-    return compare(comparator, keys.get(order[left]), keys.get(order[right]));
+    return at(left).compareTo(at(right), comparator);
   }
 
   @Override

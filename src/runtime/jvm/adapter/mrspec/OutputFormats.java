@@ -80,7 +80,9 @@ final class OutputFormats {
     conf.setBoolean(
         Captured.NEEDS_TO_STRING, !run.isForOnePart && !run.namedClasses.leavesOutputOpen());
     conf.setBoolean(Captured.WRITES_FILES, !run.isRehearsal);
+    conf.setBoolean(Captured.IS_ONE_PART, run.isForOnePart);
     areAllCaptured &= !conf.getBoolean("mapreduce.output.fileoutputformat.compress", false);
+    areAllCaptured &= conf.get("mapred.output.committer.class") == null;
   }
 
   /** False if the job's own format stays. */

@@ -23,7 +23,9 @@ import org.apache.hadoop.security.authorize.AccessControlList;
 
 /** The first cluster that Hadoop's client finds, whatever framework the driver asks for. */
 public final class PlayedCluster extends ClientProtocolProvider {
-  /** The counters of each job that the present driver has run. */
+  /** The present driver's jobs: those that it has not yet asked about, and the others. */
+  private static final Map<JobID, Submission> RUNNING = new HashMap<>();
+
   private static final Map<JobID, Counters> FINISHED = new HashMap<>();
 
   private static DriverRun owner;
@@ -44,6 +46,7 @@ public final class PlayedCluster extends ClientProtocolProvider {
     if (owner != run) {
       owner = run;
       jobs = 0;
+      RUNNING.clear();
       FINISHED.clear();
     }
     boolean isSubmitting = Reflection.isCalledFrom("org.apache.hadoop.mapreduce.Job", "submit");
@@ -92,10 +95,10 @@ public final class PlayedCluster extends ClientProtocolProvider {
         case "submitJob":
           return submit((JobID) arguments[0]);
         case "getJobStatus":
-          return FINISHED.containsKey(arguments[0]) ? succeeded((JobID) arguments[0]) : null;
+          return await((JobID) arguments[0]);
         case "getJobCounters":
           run.noteCountersRead();
-          return FINISHED.get(arguments[0]);
+          return FINISHED.getOrDefault(arguments[0], new Counters());
         case "getClusterMetrics":
           // One slot of each kind, as in Hadoop's local runner.
           return new ClusterMetrics(0, 0, 0, 0, 0, 0, 1, 1, jobs, 1, 0, 0);
@@ -113,21 +116,33 @@ public final class PlayedCluster extends ClientProtocolProvider {
     private JobStatus submit(JobID id) throws Exception {
       PlayedFileSystem.deleteTree(staging());
       try {
-        FINISHED.put(id, run.submit(job.restore()));
+        Submission submission = run.submit(job.restore());
+        synchronized (run) {
+          RUNNING.put(id, submission);
+        }
       } catch (ReflectiveOperationException undeclared) {
         throw new IOException(undeclared);
       }
-      return succeeded(id);
+      return status(id, JobStatus.State.RUNNING);
     }
 
-    private static JobStatus succeeded(JobID id) {
+    private JobStatus await(JobID id) throws IOException {
+      synchronized (run) {
+        if (RUNNING.containsKey(id)) {
+          FINISHED.put(id, run.await(RUNNING.remove(id)));
+        }
+        return FINISHED.containsKey(id) ? status(id, JobStatus.State.SUCCEEDED) : null;
+      }
+    }
+
+    private static JobStatus status(JobID id, JobStatus.State state) {
       return new JobStatus(
           id,
           1,
           1,
           1,
           1,
-          JobStatus.State.SUCCEEDED,
+          state,
           JobPriority.NORMAL,
           "mrspec",
           "job",

@@ -39,6 +39,9 @@ public class PlayedFileSystem extends FileSystem {
   private URI uri = URI.create(Playground.DEFAULT_URI);
   private Path workingFolder;
 
+  /** On a cluster, a task's own reader and writer use this very object. */
+  boolean isSharedWithHadoop;
+
   public PlayedFileSystem() {}
 
   static FileSystem forScheme(String scheme) throws ReflectiveOperationException {
@@ -77,6 +80,18 @@ public class PlayedFileSystem extends FileSystem {
   @Override
   public String getCanonicalServiceName() {
     return null;
+  }
+
+  @Override
+  public void close() throws IOException {
+    if (isSharedWithHadoop && Worker.isForSpecs && Task.current != null) {
+      throw Scene.current.interrupt(
+          new Interruption(
+              "it closed the FileSystem that Hadoop reads and writes with, which fails the task on"
+                  + " a cluster. Leave it open, or take one of its own from"
+                  + " FileSystem.newInstance"));
+    }
+    super.close();
   }
 
   private boolean isLocal() {

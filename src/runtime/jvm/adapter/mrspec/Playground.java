@@ -4,8 +4,10 @@ import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.URI;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
@@ -26,6 +28,14 @@ final class Playground {
     READ,
     CHANGE
   }
+
+  /** A path that was changed since this was last cleared, and that on a cluster is real data. */
+  static volatile String strayChange = "";
+
+  private static Configuration defaults;
+
+  /** Each driver and each task has a cache of its own. */
+  private final Map<Object, FileSystem> fileSystems = new ConcurrentHashMap<>();
 
   private final String root;
 
@@ -65,13 +75,18 @@ final class Playground {
 
     @Override
     public FileSystem get(Object key) {
+      return Scene.current.files.fileSystems.computeIfAbsent(key, AlwaysPlayed::make);
+    }
+
+    private static FileSystem make(Object key) {
       try {
         String scheme = (String) Reflection.read(key.getClass(), "scheme", key);
         String authority = (String) Reflection.read(key.getClass(), "authority", key);
         FileSystem played = PlayedFileSystem.forScheme(scheme);
-        played.initialize(
-            URI.create(scheme + "://" + authority + "/"),
-            Scene.current == null ? new Configuration() : Scene.current.files.conf());
+        played.initialize(URI.create(scheme + "://" + authority + "/"), defaults());
+        if (scheme.equals("hdfs") && Reflection.read(key.getClass(), "unique", key).equals(0L)) {
+          ((PlayedFileSystem) played).isSharedWithHadoop = true;
+        }
         return played;
       } catch (IOException error) {
         throw new UncheckedIOException(error);
@@ -81,15 +96,21 @@ final class Playground {
     }
   }
 
-  private static Configuration defaults;
-
   /** What a file system takes its buffer sizes from. */
-  private Configuration conf() {
+  private static Configuration defaults() {
     if (defaults == null) {
       defaults = new Configuration();
+      // It is read now, while its class loader is in use.
       defaults.size();
     }
     return defaults;
+  }
+
+  /** As at a JVM's end, when the files that are marked for it are deleted. */
+  void closeFileSystems() throws IOException {
+    for (FileSystem open : new ArrayList<>(fileSystems.values())) {
+      open.close();
+    }
   }
 
   /** The path on this machine, for an absolute one with no scheme. */
@@ -109,9 +130,6 @@ final class Playground {
     }
     return new File(root, inside);
   }
-
-  /** A path that was changed since this was last cleared, and that on a cluster is real data. */
-  static volatile String strayChange = "";
 
   void requireComplete() {
     if (!isComplete) {

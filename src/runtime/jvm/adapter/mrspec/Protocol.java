@@ -13,6 +13,7 @@ final class Protocol {
   static final int SHAPES = 8;
   static final int SUSPICIONS = 9;
   static final int SOURCES = 10;
+  static final int UNPACK_FILE = 11;
 
   static final int DONE = 0;
   static final int FAILED = 1;

@@ -10,10 +10,16 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 import org.apache.hadoop.conf.Configured;
 
 /** Reaches into the job's classes, and into the parts of Hadoop that are not public. */
 final class Reflection {
+  /** Loggers, formats and settings, which a Writable may hold beside its data. */
+  private static final Pattern HELPERS =
+      Pattern.compile(
+          "(org\\.slf4j|org\\.apache\\.(commons\\.logging|log4j|logging)|java\\.(text|util\\.logging))\\..*|org\\.apache\\.hadoop\\..*\\.(Configuration|JobConf)");
+
   private Reflection() {}
 
   /** {@code target} is null for a static field. */
@@ -69,11 +75,7 @@ final class Reflection {
   }
 
   private static boolean isHelper(String className) {
-    return className.endsWith("Logger")
-        || className.endsWith(".Log")
-        || className.startsWith("java.text.")
-        || className.endsWith(".Configuration")
-        || className.endsWith(".JobConf");
+    return HELPERS.matcher(className).matches();
   }
 
   static boolean isOfJdk(Class<?> type) {

@@ -23,6 +23,7 @@ final class Scene {
   private final Scene outer = current;
   private final ClassLoader outerLoader = Thread.currentThread().getContextClassLoader();
   private OwnClasses loader;
+  private boolean isBorrowed;
   private volatile Interruption interruption;
 
   private Scene(In request) {
@@ -46,6 +47,20 @@ final class Scene {
       loader = experiment == Experiment.SHARED_STATICS ? classPath.shared() : classPath.untouched();
     }
     return loader;
+  }
+
+  /** Goes on with the classes of an earlier request. */
+  void borrow(OwnClasses earlier) {
+    giveBackLoader();
+    loader = earlier;
+    isBorrowed = true;
+    Thread.currentThread().setContextClassLoader(loader);
+  }
+
+  private void giveBackLoader() {
+    if (experiment != Experiment.SHARED_STATICS && !isBorrowed) {
+      classPath.takeBack(loader);
+    }
   }
 
   /** Ends the job's code. The first reason stands, also if that code catches it. */
@@ -76,9 +91,7 @@ final class Scene {
   }
 
   void leave() {
-    if (experiment != Experiment.SHARED_STATICS) {
-      classPath.takeBack(loader);
-    }
+    giveBackLoader();
     Thread.currentThread().setContextClassLoader(outerLoader);
     // A job may leave its thread interrupted, which would fail the next.
     Thread.interrupted();

@@ -6,6 +6,9 @@ import org.apache.hadoop.util.Progress;
 
 /** A reducer's or combiner's records, in the order that mrspec chose. Grouping is left to Java. */
 final class SortedInput implements RawKeyValueIterator {
+  /** On a cluster no key starts its array, so a comparator must mind its offsets. */
+  private static final int BEFORE_KEY = 2;
+
   private final Task task;
   private final Feed feed;
   private final Shuffle.KeyForm keyForm;
@@ -31,9 +34,11 @@ final class SortedInput implements RawKeyValueIterator {
       return false;
     }
     if (record.flag()) {
-      keyBytes = keyForm.serialized(record.chunk());
+      byte[] serialized = keyForm.serialized(record.chunk());
+      keyBytes = new byte[BEFORE_KEY + serialized.length];
+      System.arraycopy(serialized, 0, keyBytes, BEFORE_KEY, serialized.length);
     }
-    key.reset(keyBytes, keyBytes.length);
+    key.reset(keyBytes, BEFORE_KEY, keyBytes.length - BEFORE_KEY);
     int length = record.count();
     value.reset(record.bytes, record.skip(length), length);
     return true;

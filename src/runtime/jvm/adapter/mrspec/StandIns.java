@@ -20,7 +20,7 @@ import java.util.TimeZone;
 import java.util.UUID;
 import org.apache.hadoop.conf.Configuration;
 
-/** What the job's own classes call in place of some methods of the JDK and of HBase. */
+/** What the job's own classes call in place of some methods of the JDK, Hadoop and HBase. */
 public final class StandIns {
   private static final String HBASE_CONF = "org.apache.hadoop.hbase.HBaseConfiguration";
 
@@ -32,6 +32,11 @@ public final class StandIns {
   static {
     String conf = "Lorg/apache/hadoop/conf/Configuration;";
     NAMES.put("java/lang/System.exit(I)V", "exit");
+    for (String owner : new String[] {"conf/Configuration", "mapred/JobConf"}) {
+      NAMES.put(
+          "org/apache/hadoop/" + owner + ".addDefaultResource(Ljava/lang/String;)V",
+          "addDefaultResource");
+    }
     NAMES.put(HBASE_CONF.replace('.', '/') + ".create()" + conf, "hbaseConf");
     NAMES.put(HBASE_CONF.replace('.', '/') + ".create(" + conf + ")" + conf, "hbaseConf");
     if (Worker.isForSpecs && !Worker.usesHadoop) {
@@ -80,6 +85,10 @@ public final class StandIns {
 
   public static void exit(int status) {
     throw scene().interrupt(new Interruption.Exit(status));
+  }
+
+  public static void addDefaultResource(String name) {
+    JvmState.addDefaultResource(name);
   }
 
   /** HBase gives its settings a loader that does not know the job's classes. */

@@ -107,8 +107,9 @@ final class Suspicions {
   /** Looks for a group whose keys went to several reducers. */
   private static void endJob() throws IOException {
     JobConf ended = job;
-    List<byte[]> keys = new ArrayList<>();
-    PARTITIONS.keySet().forEach(key -> keys.add(key.array()));
+    Out listed = new Out().number(PARTITIONS.size());
+    PARTITIONS.keySet().forEach(key -> listed.chunk(key.array()));
+    List<KeyPlaces.Key> keys = KeyPlaces.readKeys(new In(listed.toArray()));
     List<Set<Integer>> partitions = new ArrayList<>(PARTITIONS.values());
     job = null;
     PARTITIONS.clear();
@@ -120,13 +121,15 @@ final class Suspicions {
     RawComparator<Object> grouping = Shuffle.grouping(ended, Task.Stage.REDUCE);
     Set<Integer> ofGroup = new HashSet<>();
     for (int at = 0; at < keys.size(); at++) {
-      byte[] key = keys.get(sorted.order[at]);
-      if (at > 0 && KeyPlaces.compare(grouping, keys.get(sorted.order[at - 1]), key) != 0) {
+      KeyPlaces.Key key = sorted.at(at);
+      if (at > 0 && sorted.at(at - 1).compareTo(key, grouping) != 0) {
         ofGroup.clear();
       }
       ofGroup.addAll(partitions.get(sorted.order[at]));
       if (ofGroup.size() > 1) {
-        noteParted(ended, Values.text(new Shuffle(ended).keys.read(key)));
+        noteParted(
+            ended,
+            Values.text(new Shuffle(ended).keys.read(key.buffer, key.start, key.length, null)));
         return;
       }
     }

@@ -1,6 +1,8 @@
 package mrspec;
 
 import java.io.IOException;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import org.apache.hadoop.mapreduce.Counter;
 import org.apache.hadoop.mapreduce.OutputCommitter;
 import org.apache.hadoop.mapreduce.TaskAttemptContext;
@@ -11,6 +13,7 @@ import org.apache.hadoop.mapreduce.TaskType;
 /** One map task, one run of the combiner, or one reduce task: all that both APIs share. */
 final class Task {
   static final String CLUSTER_NAME = "mrspec";
+  private static final String WORK_FOLDER = "mapreduce.task.output.dir";
 
   /** As in stage.rs. */
   enum Stage {
@@ -27,6 +30,9 @@ final class Task {
   /** The innermost: a combiner may run while its mapper waits. */
   static volatile Task current;
 
+  /** Those of the last map task. */
+  private static OwnClasses mappersClasses;
+
   final In request;
   final TaskConf conf;
   final Stage stage;
@@ -34,6 +40,9 @@ final class Task {
   final TaskAttemptID id;
   final TaskCounters counters = new TaskCounters();
   final Emitter emitter = new Emitter();
+
+  /** The text files that a spec's task has opened, and whether each is still open. */
+  final Map<String, Boolean> openedFiles = new LinkedHashMap<>();
 
   private final Scene scene = Scene.current;
   private final int step;
@@ -79,12 +88,14 @@ final class Task {
         TaskFolder.show(CacheFiles.links(conf));
       }
       setOwnSettings();
+      shareClassesWithMapper();
       moveOffRecords(Whereabouts.SETUP);
       boolean commits = scene.files.isComplete && stage != Stage.COMBINE;
       if (commits) {
         committer().setupTask(commitContext());
       }
       runByItsApi();
+      requireClosedFiles();
       if (commits && committer.needsTaskCommit(commitContext())) {
         committer.commitTask(commitContext());
       }
@@ -103,7 +114,31 @@ final class Task {
     conf.setForTask("mapreduce.task.partition", number);
     conf.setForTask("mapreduce.task.ismap", stage != Stage.REDUCE);
     conf.setForTask(DefaultSettings.REDUCERS, reducers);
-    conf.setForTask("mapreduce.task.output.dir", conf.get(OutputFormats.FOLDER, "/"));
+    // Until there is a committer, a task that writes there must still find a path.
+    conf.setForTask(WORK_FOLDER, conf.get(OutputFormats.FOLDER, "/"));
+  }
+
+  /** Under the new API, a combiner runs only in its map task's JVM. The old one's may not. */
+  private void shareClassesWithMapper() {
+    if (stage == Stage.MAP) {
+      mappersClasses = scene.loader();
+    } else if (stage == Stage.COMBINE && !isAlone && conf.getCombinerClass() == null) {
+      scene.borrow(mappersClasses);
+      conf.setClassLoader(mappersClasses);
+    }
+  }
+
+  private void requireClosedFiles() throws IOException {
+    for (Map.Entry<String, Boolean> file : openedFiles.entrySet()) {
+      if (file.getValue()) {
+        String name = file.getKey().replaceFirst("(-[mr])?-\\d+$", "");
+        throw new IOException(
+            "it never closed its output `"
+                + name
+                + "`, so Hadoop would lose those records. Call `close` on the MultipleOutputs, in"
+                + " `cleanup`");
+      }
+    }
   }
 
   /** As Hadoop's ids have it. Their own way to write themselves takes as long as a small task. */
@@ -134,11 +169,12 @@ final class Task {
   OutputCommitter committer() throws IOException, InterruptedException {
     scene.files.requireComplete();
     if (committer == null) {
+      // The old API's committer would take this for its answer.
+      conf.unsetForTask(WORK_FOLDER);
       committer = Committers.of(conf, commitContext());
       Object workFolder = OutputFormats.workFolder(committer, commitContext());
-      if (workFolder != null) {
-        conf.setForTask("mapreduce.task.output.dir", workFolder);
-      }
+      conf.setForTask(
+          WORK_FOLDER, workFolder == null ? conf.get(OutputFormats.FOLDER, "/") : workFolder);
     }
     return committer;
   }

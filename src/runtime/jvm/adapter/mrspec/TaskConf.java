@@ -21,6 +21,10 @@ final class TaskConf extends JobConf implements AutoCloseable {
     }
   }
 
+  void unsetForTask(String name) {
+    super.unset(name);
+  }
+
   @Override
   public void set(String name, String value, String source) {
     isChanged = true;

@@ -7,6 +7,7 @@ import org.apache.hadoop.mapred.InputSplit;
 import org.apache.hadoop.mapred.Reporter;
 import org.apache.hadoop.mapreduce.Counters;
 import org.apache.hadoop.mapreduce.StatusReporter;
+import org.apache.hadoop.mapreduce.TaskCounter;
 
 /** What a task of either API counts and reports to. */
 final class TaskCounters extends StatusReporter implements Reporter {
@@ -22,6 +23,9 @@ final class TaskCounters extends StatusReporter implements Reporter {
 
   @Override
   public synchronized Counter getCounter(String group, String name) {
+    if (group.equals("org.apache.hadoop.mapred.Task$Counter")) {
+      return getCounter(TaskCounter.class.getName(), name);
+    }
     Map<String, Counter> ofGroup = groups.get(group);
     if (ofGroup == null) {
       ofGroup = new LinkedHashMap<>();

@@ -50,13 +50,15 @@ final class Values {
   /** A value, and then its own text. */
   static final int WITH_TEXT = 8;
 
-  /** Objects may refer to each other in a circle. */
-  private static final int DEEPEST = 24;
+  private static final int DEEPEST = 500;
 
   private static final int MOST_INNER_VALUES = 1 << 22;
 
   private final Out out;
   private int written;
+
+  /** The objects that are being written. A field that leads back to one is shown as null. */
+  private final List<Object> outer = new ArrayList<>();
 
   private Values(Out out) {
     this.out = out;
@@ -79,10 +81,12 @@ final class Values {
 
   private void write(Object object, int depth) {
     if (depth > DEEPEST || ++written > MOST_INNER_VALUES) {
-      throw new IllegalStateException(
-          "mrspec cannot show a record whose fields lead in a circle; mark one `transient`");
+      throw new Interruption.Refusal(
+          "a record has more than " + DEEPEST + " levels or " + MOST_INNER_VALUES + " values",
+          "Mark the field that leads to them `transient`.");
     }
-    Object plain = plain(object);
+    boolean leadsBack = depth > 0 && outer.stream().anyMatch(open -> open == object);
+    Object plain = leadsBack ? null : plain(object);
     boolean isOwn =
         plain != null
             && !Reflection.isOfJdk(object.getClass())
@@ -94,7 +98,9 @@ final class Values {
       out.number(WITH_TEXT);
     }
     if (!writeScalar(plain)) {
+      outer.add(object);
       writeInner(plain, depth + 1);
+      outer.remove(outer.size() - 1);
     }
     if (text != null) {
       out.text(text);
@@ -139,6 +145,8 @@ final class Values {
         || object instanceof ShortWritable
         || object instanceof ByteWritable) {
       return Long.valueOf(object.toString());
+    } else if (object.getClass().getName().equals("org.apache.hadoop.io.UTF8")) {
+      return object.toString();
     } else if (object instanceof BytesWritable) {
       return ((BytesWritable) object).copyBytes();
     } else if (object instanceof ArrayWritable) {

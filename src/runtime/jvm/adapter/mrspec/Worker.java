@@ -71,6 +71,8 @@ public final class Worker {
       new DriverRun(request).run(reply);
     } else if (kind == Protocol.READ_FILE) {
       BinaryFiles.read(request.text(), reply);
+    } else if (kind == Protocol.UNPACK_FILE) {
+      BinaryFiles.unpack(request.text(), reply);
     } else if (kind == Protocol.SUSPICIONS) {
       Suspicions.take(reply);
     } else {
