@@ -13,6 +13,7 @@ mod once;
 #[path = "../docs/page.rs"]
 #[expect(dead_code, reason = "the other tests of the docs use the rest")]
 mod page;
+mod quirks;
 mod setup;
 #[path = "../support/mod.rs"]
 mod support;

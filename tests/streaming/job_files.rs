@@ -169,6 +169,7 @@ fn a_java_job_file_is_checked_without_java() {
         ("java: ../src", "neither a `driver` nor a `mapper`"),
         ("java: ../src\ndriver: A {input}\nreducer: A", "`driver` and `reducer` cannot both be given"),
         ("java: ../src\ndriver: hadoop jar a.jar A {input}", "Leave out `hadoop jar`"),
+        ("java: ../src\ndriver: A\u{a0}{input}", "no-break space"),
         ("java: ../src\ndriver: A {INPUT}", "Did you mean `{input}`?"),
         ("java: ../src\ndriver: A {input} {ouptut}/a", "Did you mean `{output}`?"),
         ("java: ../src\ndriver: A", "this job takes no input"),

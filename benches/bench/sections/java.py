@@ -29,7 +29,7 @@ def on_the_peers_hadoop(command: Command) -> Command:
 
 def suite(mrspec: Mrspec, label: str, count: int, job: str, keys: str = "") -> Command:
     specs = cases.spec_files(count, job=job, more_keys=keys)
-    argv = [mrspec.binary, "test", specs, *JOB_FOLDER]
+    argv: list[str | Path] = [mrspec.binary, "test", specs, *JOB_FOLDER]
     return on_the_peers_hadoop(Command(label, argv, check=checks.prints_passed(count)))
 
 

@@ -68,6 +68,10 @@ fn words_of_driver(line: &str) -> Result<Vec<String>> {
         !["hadoop", "yarn", "java"].contains(&words[0].as_str()) && !words[0].ends_with(".jar"),
         "`driver` starts with the class that has `main`. Leave out `hadoop jar` and the jar"
     );
+    ensure!(
+        !words[0].contains(|letter: char| letter.is_whitespace() && !letter.is_ascii()),
+        "`driver` has a no-break space, or another that is not plain. Type its spaces again"
+    );
     for word in &words {
         let in_braces = word.split_inclusive('}').filter_map(|part| Some(&part[part.rfind('{')?..]));
         for typed in in_braces.filter(|typed| ![INPUT, OUTPUT].contains(typed)) {

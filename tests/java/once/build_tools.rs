@@ -81,6 +81,20 @@ fn a_project_for_hadoop_1_and_java_5_runs_on_todays() {
 }
 
 #[test]
+fn a_hadoop_that_depends_on_tools_jar() {
+    let project = count_words("../pom.xml");
+    let old = ["org.apache.hadoop:hadoop-common:2.2.0", "org.apache.hadoop:hadoop-mapreduce-client-core:2.2.0"];
+    project.write("pom.xml", pom("old", &dependencies(&old)));
+    test(&project).exits(0);
+    project.write("pom.xml", pom("all", "<packaging>pom</packaging><modules><module>job</module></modules>"));
+    project
+        .write("job/pom.xml", pom("old", &dependencies(&old)))
+        .write("job/src/main/java/CountWords.java", COUNT_WORDS);
+    project.write("jobs/it.job.yaml", project.read("jobs/it.job.yaml").replace("../pom", "../job/pom"));
+    test(&project).exits(0);
+}
+
+#[test]
 fn a_change_in_another_module_is_seen() {
     let project = Project::new();
     project.write(

@@ -40,7 +40,7 @@ pub(super) fn project_of(pom: &Path) -> Result<Project> {
         maven.args(class_path_goal()).arg(EFFECTIVE_POM).arg(format!("-Doutput={}", effective.display()));
         let help = "Mend that. Or in the job file, give `java` the folder of sources, with any jars that they need.";
         let mut output = run_tool(&mut maven)?;
-        if !output.has_succeeded && output.stdout.contains("tools.jar") && !has_modules {
+        if !output.has_succeeded && output.stdout.contains("tools.jar") && stands_alone(pom, &top) {
             output = resolve_without_tools_jar(pom, &effective, entry)?;
         }
         output.or_else("Maven", Fault::setup("Maven could not work out its class path").help(help))?;
@@ -116,11 +116,27 @@ fn command(pom: &Path) -> Result<Command> {
 fn top_pom(pom: &Path) -> PathBuf {
     let folder = pom.with_file_name("");
     let lists_it = |above: &&Path| {
-        let text = std::fs::read_to_string(above.join("pom.xml")).unwrap_or_default();
-        let Ok(document) = roxmltree::Document::parse(&text) else { return false };
-        texts(document.root_element(), &["modules", "module"]).iter().any(|module| above.join(module) == folder)
+        texts_in(&above.join("pom.xml"), &["modules", "module"]).iter().any(|module| above.join(module) == folder)
     };
     folder.ancestors().skip(1).find(lists_it).map_or(pom.into(), |above| top_pom(&above.join("pom.xml")))
+}
+
+/// Whether the project has no modules, and needs no other module of the project at `top`.
+fn stands_alone(pom: &Path, top: &Path) -> bool {
+    let mut modules = texts_in(top, &["modules", "module"]).into_iter();
+    let needed = texts_in(pom, &["dependencies", "dependency", "artifactId"]);
+    let is_needed = texts_in(top, &["artifactId"]).iter().any(|name| needed.contains(name));
+    if top == pom {
+        return modules.len() == 0;
+    }
+    !is_needed && modules.all(|module| stands_alone(pom, &top.with_file_name(module).join("pom.xml")))
+}
+
+/// None in a pom that cannot be read, which is for Maven to report.
+fn texts_in(pom: &Path, path: &[&str]) -> Vec<String> {
+    let text = std::fs::read_to_string(pom).unwrap_or_default();
+    let Ok(document) = roxmltree::Document::parse(&text) else { return Vec::new() };
+    texts(document.root_element(), path).into_iter().map(String::from).collect()
 }
 
 fn children<'a, 'input>(node: Node<'a, 'input>, path: &[&str]) -> Vec<Node<'a, 'input>> {

@@ -49,6 +49,8 @@ final class Submission {
     formats = new OutputFormats(conf);
     if (Worker.isForSpecs) {
       formats.capture(run);
+      // Under version 2, a task's files would appear before the driver has waited for the job.
+      conf.setInt("mapreduce.fileoutputcommitter.algorithm.version", 1);
     }
     settings = settingsOfTasks();
   }
