@@ -81,6 +81,14 @@ fn a_combiner_shares_the_statics_of_its_mapper() {
 }
 
 #[test]
+fn a_final_static_that_a_task_changes_is_new_for_the_next() {
+    let project = Project::new();
+    project.job("mapper: fixtures.Quirks.Numbering");
+    project.check("input_files: {f: a, g: b, h: c}\nexpect: {a: 1, b: 1, c: 1}").exits(0);
+    project.check("input: [a, b]\nexpect: {a: 1, b: 2}").exits(1).says("(varied: splits)");
+}
+
+#[test]
 fn options_in_args_are_for_the_driver_to_parse() {
     let project = Project::new();
     let case = "args: -D words.shortest=2\ninput: a bb\n";

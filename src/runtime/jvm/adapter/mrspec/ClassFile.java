@@ -14,6 +14,14 @@ import java.util.Arrays;
  * <p>Constants are added and changed, and no instruction moves, so all else in the file holds.
  */
 final class ClassFile {
+  /** What a task can leave in the class for the next. */
+  enum Statics {
+    NONE,
+    /** Only final fields that hold Writables of numbers, such as a word count's {@code ONE}. */
+    NUMBERS,
+    ANY
+  }
+
   private static final int UTF8 = 1;
   private static final int LONG = 5;
   private static final int DOUBLE = 6;
@@ -27,6 +35,19 @@ final class ClassFile {
   };
 
   private static final int CONSTANT_COUNT_AT = 8;
+
+  /** From the start of a method whose first attribute is its code. */
+  private static final int CODE_AT = 22;
+
+  private static final String NUMBER_WRITABLES =
+      "org/apache/hadoop/io/(Int|Long|Float|Double)Writable";
+
+  private static final byte PUSH_MINUS_ONE = 0x02;
+  private static final byte PUSH_BYTE = 0x10;
+  private static final byte PUSH_SHORT = 0x11;
+  private static final byte PUSH_WIDE_NUMBER = 0x14;
+  private static final byte RETURN = (byte) 0xb1;
+  private static final byte PUT_STATIC = (byte) 0xb3;
   private static final byte NEW = (byte) 0xbb;
   private static final byte DUP = 0x59;
   private static final byte INVOKE_SPECIAL = (byte) 0xb7;
@@ -34,8 +55,7 @@ final class ClassFile {
 
   final byte[] bytes;
 
-  /** Whether it has a static initializer, or a static field that can change. */
-  final boolean hasStaticState;
+  final Statics statics;
 
   private final ByteBuffer file;
 
@@ -52,15 +72,15 @@ final class ClassFile {
     constantCount = file.getChar(CONSTANT_COUNT_AT);
     constants = new int[constantCount];
     endOfConstants = findConstants();
-    boolean hasInitializer = false;
+    statics = findStatics();
     for (int index = 1; index < constants.length; index++) {
       int tag = constants[index] == 0 ? 0 : file.get(constants[index]);
-      hasInitializer |= tag == UTF8 && text(index).equals("<clinit>");
+
       if (tag == METHOD) {
         redirect(index);
       }
     }
-    hasStaticState = hasInitializer || hasVariableStatic();
+
     file.putChar(CONSTANT_COUNT_AT, (char) constantCount);
     Out whole = new Out();
     whole.write(original, 0, endOfConstants);
@@ -139,21 +159,58 @@ final class ClassFile {
     return constantCount++;
   }
 
-  private boolean hasVariableStatic() {
+  private Statics findStatics() {
     // After the constants come the class's flags, its name, its superclass and its interfaces.
     int position = endOfConstants + 6;
     position += 2 + 2 * file.getChar(position);
     int fields = file.getChar(position);
-    for (position += 2; fields > 0; fields--) {
+    for (position += 2; fields > 0; fields--, position = endOfMember(position)) {
       int flags = file.getChar(position);
       if (Modifier.isStatic(flags) && !Modifier.isFinal(flags)) {
-        return true;
-      }
-      int attributes = file.getChar(position + 6);
-      for (position += 8; attributes > 0; attributes--) {
-        position += 6 + file.getInt(position + 2);
+        return Statics.ANY;
       }
     }
-    return false;
+    int methods = file.getChar(position);
+    for (position += 2; methods > 0; methods--, position = endOfMember(position)) {
+      if (text(file.getChar(position + 2)).equals("<clinit>")) {
+        boolean startsWithCode = text(file.getChar(position + 8)).equals("Code");
+        return startsWithCode && onlyMakesNumbers(position + CODE_AT)
+            ? Statics.NUMBERS
+            : Statics.ANY;
+      }
+    }
+    return Statics.NONE;
+  }
+
+  private int endOfMember(int start) {
+    int position = start + 8;
+    for (int attributes = file.getChar(start + 6); attributes > 0; attributes--) {
+      position += 6 + file.getInt(position + 2);
+    }
+    return position;
+  }
+
+  /** Whether the code here does nothing but fill this class's fields as {@link Statics} says. */
+  private boolean onlyMakesNumbers(int start) {
+    String ownName = text(part(file.getChar(endOfConstants + 2), 0));
+    for (int at = start; file.get(at) != RETURN; ) {
+      byte operation = file.get(at);
+      if (operation == INVOKE_SPECIAL || operation == PUT_STATIC) {
+        String owner = text(part(part(file.getChar(at + 1), 0), 0));
+        if (operation == PUT_STATIC ? !owner.equals(ownName) : !owner.matches(NUMBER_WRITABLES)) {
+          return false;
+        }
+        at += 3;
+      } else if (operation == NEW || operation == PUSH_SHORT || operation == PUSH_WIDE_NUMBER) {
+        at += 3;
+      } else if (operation == PUSH_BYTE) {
+        at += 2;
+      } else if (operation == DUP || (operation >= PUSH_MINUS_ONE && operation < PUSH_BYTE)) {
+        at += 1;
+      } else {
+        return false;
+      }
+    }
+    return true;
   }
 }

@@ -26,6 +26,7 @@ final class ClassPath {
 
   private final Map<String, Optional<ClassFile>> classFiles = new ConcurrentHashMap<>();
   private final Deque<OwnClasses> stateless = new ArrayDeque<>();
+  private final Map<String, List<String>> firstNumbers = new HashMap<>();
   private OwnClasses shared;
 
   private ClassPath(List<String> entries) {
@@ -61,6 +62,14 @@ final class ClassPath {
     } else {
       stateless.push(loader);
     }
+  }
+
+  /** The statics of a class that has only numbers there, as no task has changed them. */
+  List<String> firstNumbersOf(String className) throws ReflectiveOperationException {
+    if (!firstNumbers.containsKey(className)) {
+      firstNumbers.put(className, OwnClasses.numbersOf(new OwnClasses(this).loadClass(className)));
+    }
+    return firstNumbers.get(className);
   }
 
   /** One loader for a driver and all its tasks, as in Hadoop's local runner. */

@@ -1,6 +1,8 @@
 package mrspec;
 
 import java.io.IOException;
+import java.lang.reflect.Field;
+import java.lang.reflect.Modifier;
 import java.net.URL;
 import java.security.CodeSource;
 import java.security.ProtectionDomain;
@@ -10,6 +12,7 @@ import java.util.Enumeration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
 import org.apache.hadoop.io.WritableComparator;
 import org.apache.hadoop.io.WritableFactories;
 import org.apache.hadoop.util.ReflectionUtils;
@@ -25,6 +28,7 @@ final class OwnClasses extends ClassLoader {
 
   private final ClassPath classPath;
   private final List<Class<?>> defined = new ArrayList<>();
+  private final List<Class<?>> withNumbers = new CopyOnWriteArrayList<>();
   private volatile boolean hasStaticState;
   private boolean isRetired;
 
@@ -54,7 +58,10 @@ final class OwnClasses extends ClassLoader {
       loaded =
           defineClass(name, file.bytes, 0, file.bytes.length, new ProtectionDomain(source, null));
       defined.add(loaded);
-      hasStaticState |= file.hasStaticState;
+      hasStaticState |= file.statics == ClassFile.Statics.ANY;
+      if (file.statics == ClassFile.Statics.NUMBERS) {
+        withNumbers.add(loaded);
+      }
     }
     return loaded;
   }
@@ -76,8 +83,29 @@ final class OwnClasses extends ClassLoader {
     return classPath.files.findResources(name);
   }
 
+  /** Whether a task could tell these classes from those of a new JVM. */
   boolean hasStaticState() {
+    try {
+      for (int index = 0; !hasStaticState && index < withNumbers.size(); index++) {
+        Class<?> used = withNumbers.get(index);
+        boolean hasChanged = !numbersOf(used).equals(classPath.firstNumbersOf(used.getName()));
+        hasStaticState |= hasChanged;
+      }
+    } catch (ReflectiveOperationException | LinkageError unreadable) {
+      hasStaticState = true;
+    }
     return hasStaticState;
+  }
+
+  static List<String> numbersOf(Class<?> type) throws IllegalAccessException {
+    List<String> numbers = new ArrayList<>();
+    for (Field field : type.getDeclaredFields()) {
+      if (Modifier.isStatic(field.getModifiers())) {
+        field.setAccessible(true);
+        numbers.add(String.valueOf(field.get(null)));
+      }
+    }
+    return numbers;
   }
 
   synchronized List<Class<?>> defined() {
