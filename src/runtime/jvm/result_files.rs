@@ -138,7 +138,8 @@ pub(super) fn deliver_part(part: &PartName, records: &Records, destination: &dyn
 fn keep_all_files(result: Option<&Path>, scene: Scene, destination: &dyn Destination) -> Result<()> {
     let is_data = |path: &Path| {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
-        !["_SUCCESS", "_temporary"].contains(&&*name) && !(name.starts_with('.') && name.ends_with(".crc"))
+        let is_checksum = name.starts_with('.') && name.ends_with(".crc");
+        !is_checksum && !["_SUCCESS", "_temporary"].contains(&&*name)
     };
     for (name, file) in result.map(|result| files_below(result, is_data)).transpose()?.unwrap_or_default() {
         destination.keep_file(&name, &file)?;
