@@ -47,6 +47,13 @@ pub(crate) struct DriverOutline {
     pub outputs: Vec<String>,
 }
 
+impl DriverSetup {
+    /// The one job that `step` or `stage` asks for, from 0. None if the whole driver runs.
+    pub fn only_job(&self) -> Option<usize> {
+        self.only_step.or(self.stage.map(|_| 0))
+    }
+}
+
 pub(crate) trait DriverSession: Send + Sync {
     /// Runs the driver once. If one of its jobs fails, `cluster` has the error, and that outranks the one given here.
     fn run(&self, run: DriverRun, cluster: &mut dyn Cluster) -> Result<()>;

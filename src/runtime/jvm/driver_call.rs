@@ -34,7 +34,7 @@ impl DriverCall<'_> {
     pub fn run(&self, for_hadoop: &Message, printed: &RefCell<TaskReport>, answerer: Answerer) -> Result<DriverEnd> {
         let Self { job, setup, link, scene, layout, is_rehearsal } = *self;
         let mut request = link.request(Request::Drive, scene);
-        let is_for_one_part = setup.only_step.is_some() || setup.stage.is_some();
+        let is_for_one_part = setup.only_job().is_some();
         let mut command: Vec<_> = job.command().iter().map(|word| layout.fill_in(word)).collect();
         let mut settings = setup.settings.clone();
         if !command.is_empty() && !is_for_one_part {

@@ -92,7 +92,7 @@ impl Session {
     }
 
     fn run_in_the_best_way(&self, run: DriverRun, layout: &Layout, cluster: &mut dyn Cluster) -> Result<()> {
-        let only_part = self.setup.only_step.or(self.setup.stage.map(|_| 0));
+        let only_part = self.setup.only_job();
         if let Some((rehearsal, job)) = self.job_to_run_directly(only_part, run)? {
             cluster.report().tasks.absorb(&rehearsal.printed, CounterLimits::NONE)?;
             let playground = self.playground_for_direct_runs(run.context)?;
@@ -259,10 +259,10 @@ impl Session {
             return Ok(known.clone());
         }
         let is_shared = context.side_files.is_empty() && self.setup.side_inputs.is_empty();
-        let DriverSetup { settings, typed_for_driver, stage, only_step, .. } = &self.setup;
+        let DriverSetup { settings, typed_for_driver, .. } = &self.setup;
         let key = format!(
             "{:?}",
-            (settings, typed_for_driver, most, stage.is_some() || only_step.is_some(), context.seed, context.now)
+            (settings, typed_for_driver, most, self.setup.only_job().is_some(), context.seed, context.now)
         );
         let known = lock(&self.rehearsals).get(&key).filter(|_| is_shared).cloned();
         let rehearsal = match known {

@@ -29,9 +29,8 @@ pub(super) fn project_of(build_file: &Path) -> Result<Project> {
         // A daemon would be a JVM that is left behind.
         gradle.current_dir(&folder).args(["--no-daemon", "--quiet", "--console=plain", "--init-script"]).arg(script);
         gradle.args(["-Dorg.gradle.configuration-cache=false", "mrspecList"]).env("MRSPEC_LISTING", &listing);
-        let help = "Mend that. Or in the job file, give `java` the folder of sources, with any jars that they need.";
-        run_tool(&mut gradle)?
-            .or_else("Gradle", Fault::setup("Gradle could not work out its class path").help(help))?;
+
+        run_tool(&mut gradle)?.or_no_class_path("Gradle")?;
         read_listing(&std::fs::read_to_string(listing)?, entry)
     })
 }

@@ -38,12 +38,12 @@ pub(super) fn project_of(pom: &Path) -> Result<Project> {
                 .arg("--also-make");
         }
         maven.args(class_path_goal()).arg(EFFECTIVE_POM).arg(format!("-Doutput={}", effective.display()));
-        let help = "Mend that. Or in the job file, give `java` the folder of sources, with any jars that they need.";
+
         let mut output = run_tool(&mut maven)?;
         if !output.has_succeeded && output.stdout.contains("tools.jar") && stands_alone(pom, &top) {
             output = resolve_without_tools_jar(pom, &effective, entry)?;
         }
-        output.or_else("Maven", Fault::setup("Maven could not work out its class path").help(help))?;
+        output.or_no_class_path("Maven")?;
         read_effective(&std::fs::read_to_string(&effective)?, entry)
     })
 }

@@ -50,6 +50,11 @@ pub(super) fn run_tool(command: &mut Command) -> Result<ToolOutput> {
 }
 
 impl ToolOutput {
+    /// For a build tool that was asked about a project.
+    pub fn or_no_class_path(self, tool: &str) -> Result<Self> {
+        let help = "Mend that. Or in the job file, give `java` the folder of sources, with any jars that they need.";
+        self.or_else(tool, Fault::setup(format!("{tool} could not work out its class path")).help(help))
+    }
     /// If the tool failed: `fault`, with what the tool printed.
     pub fn or_else(self, tool: &str, mut fault: Fault) -> Result<Self> {
         if self.has_succeeded {
